@@ -1,0 +1,58 @@
+"""A picture as plain data, so that any module can describe one without loading matplotlib."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifeteach.board import Cell
+
+# What a mark on a cell means. display/style.py says how each looks.
+MARKS = {
+    "old": "old",
+    "new": "new",
+    "saved": "saved",
+    "padding": "padding",
+    "window": "in the window",
+    "focus": "this cell",
+    "cause": "read after it was overwritten",
+    "wrong": "wrong",
+}
+
+
+@dataclass
+class Panel:
+    """One titled grid. Booleans are drawn as live and dead cells, and integers as numbers."""
+
+    title: str
+    cells: NDArray[Any]
+    marks: dict[str, list[Cell]] = field(default_factory=dict)  # keyed as MARKS; indexes `cells`
+    origin: Cell = (0, 0)  # which cell of a larger board is at the top left
+
+    def __str__(self) -> str:
+        if self.cells.dtype == bool:
+            rows = ["".join(row) for row in np.where(self.cells, "O", ".")]
+        else:
+            rows = [" ".join(f"{value:>2}" for value in row) for row in self.cells]
+        top, left = self.origin
+        heading = self.title + (f" (from cell {self.origin})" if top or left else "")
+        notes = [
+            f"{MARKS[mark]}: " + " ".join(f"({i + top}, {j + left})" for i, j in cells)
+            for mark, cells in self.marks.items()
+            if cells
+        ]
+        return "\n".join([heading, *rows, *notes] if heading else [*rows, *notes])
+
+
+class Rich:
+    """A result that is text at a prompt, and a table or a picture in Jupyter."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        # The package's one import that points down: it runs only when Jupyter asks.
+        from lifeteach.display.results import as_html
+
+        return as_html(self)

@@ -1,0 +1,1 @@
+"""Tracing a run, and proving the invariant."""

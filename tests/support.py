@@ -1,0 +1,56 @@
+"""Oracles and small tools for the tests. Nothing here uses lifeteach."""
+
+import os
+import shutil
+from collections import Counter
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def oracle(board, generations=1):
+    """Life on a set of live cells, each of which votes for its neighbours."""
+    height, width = np.shape(board)
+    live = {(int(i), int(j)) for i, j in np.argwhere(board)}
+    around = [(a, b) for a, b in product((-1, 0, 1), repeat=2) if a or b]
+    for _ in range(generations):
+        votes = Counter((i + a, j + b) for i, j in live for a, b in around)
+        live = {
+            (i, j)
+            for (i, j), n in votes.items()
+            if 0 <= i < height and 0 <= j < width and n + ((i, j) in live) >= 3 >= n
+        }
+    result = np.zeros((height, width), bool)
+    for cell in live:
+        result[cell] = True
+    return result
+
+
+def picture(text):
+    """Turn "O./.O" into a board."""
+    return np.array([[ch == "O" for ch in row] for row in text.split("/")])
+
+
+def every_board(height, width):
+    for cells in product((False, True), repeat=height * width):
+        yield np.array(cells).reshape(height, width)
+
+
+def soup(height, width, seed=0, density=0.35):
+    return np.random.default_rng(seed).random((height, width)) < density
+
+
+def missing(what):
+    """Skip on a user's machine, and fail in CI, which must install everything."""
+    if os.environ.get("CI"):
+        pytest.fail(f"{what} is not installed, and CI must run this test")
+    pytest.skip(f"{what} is not installed")
+
+
+def program(*names):
+    """Return the path of the first of these programs that is installed."""
+    return next(filter(None, map(shutil.which, names)), None) or missing(names[0])
