@@ -15,6 +15,7 @@ MARKS = {
     "saved": "saved",
     "padding": "padding",
     "window": "in the window",
+    "read": "read by this line",
     "focus": "this cell",
     "cause": "read after it was overwritten",
     "wrong": "wrong",

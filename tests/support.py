@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from collections import Counter
 from itertools import product
 from pathlib import Path
@@ -54,3 +55,22 @@ def missing(what):
 def program(*names):
     """Return the path of the first of these programs that is installed."""
     return next(filter(None, map(shutil.which, names)), None) or missing(names[0])
+
+
+def golly(path, generations, scratch):
+    """Run Golly on a pattern file. Return its live cells as (row, column) in Golly's own frame."""
+    command = [program("bgolly"), "-q", "-q", "-a", "HashLife", "-m", str(generations)]
+    # Macrocell is the one output of bgolly that keeps the position.
+    subprocess.run([*command, "-o", scratch / "out.mc", path], check=True, capture_output=True)
+    nodes, level = [set()], 3
+    for line in (scratch / "out.mc").read_text().splitlines():
+        if line[0] in ".*$":
+            rows = enumerate(line.split("$"))
+            nodes.append({(i, j) for i, row in rows for j, ch in enumerate(row) if ch == "*"})
+        elif line[0].isdigit():
+            level, *quarters = map(int, line.split())
+            corners = product((0, 2 ** (level - 1)), repeat=2)
+            pairs = zip(quarters, corners, strict=True)
+            nodes.append({(i + a, j + b) for k, (a, b) in pairs for i, j in nodes[k]})
+    half = 2 ** (level - 1)
+    return {(i - half + 1, j - half) for i, j in nodes[-1]}
