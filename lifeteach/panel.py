@@ -30,20 +30,28 @@ class Panel:
     cells: NDArray[Any]
     marks: dict[str, list[Cell]] = field(default_factory=dict)  # keyed as MARKS; indexes `cells`
     origin: Cell = (0, 0)  # which cell of a larger board is at the top left
+    above: NDArray[Any] | None = None  # a saved row, drawn over the grid; marks call it row -1
+    note: str = ""  # a line under the grid
 
     def __str__(self) -> str:
-        if self.cells.dtype == bool:
-            rows = ["".join(row) for row in np.where(self.cells, "O", ".")]
-        else:
-            rows = [" ".join(f"{value:>2}" for value in row) for row in self.cells]
         top, left = self.origin
-        heading = self.title + (f" (from cell {self.origin})" if top or left else "")
-        notes = [
-            f"{MARKS[mark]}: " + " ".join(f"({i + top}, {j + left})" for i, j in cells)
-            for mark, cells in self.marks.items()
-            if cells
-        ]
-        return "\n".join([heading, *rows, *notes] if heading else [*rows, *notes])
+        lines = [self.title + (f" (from cell {self.origin})" if top or left else "")]
+        lines += [] if self.above is None else [f"above: {as_text(self.above[None])}"]
+        lines += [as_text(self.cells), self.note]
+        for mark, cells in self.marks.items():
+            names = [
+                f"above[{j + left}]" if i < 0 else f"({i + top}, {j + left})" for i, j in cells
+            ]
+            if names:
+                lines.append(f"{MARKS[mark]}: {' '.join(names)}")
+        return "\n".join(filter(None, lines))
+
+
+def as_text(cells: NDArray[Any], between: str = "\n") -> str:
+    """Write a grid a row at a time, with O for alive and . for dead."""
+    if cells.dtype == bool:
+        return between.join("".join(row) for row in np.where(cells, "O", "."))
+    return between.join(" ".join(f"{value:>2}" for value in row) for row in cells)
 
 
 class Rich:

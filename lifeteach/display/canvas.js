@@ -1,0 +1,114 @@
+// Paints a Scene (see scene.py), and sends clicks, keys and requests for the next frame to Python.
+
+const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End", "Enter", " "];
+
+const painters = {
+  path(pen, shape) {
+    pen.beginPath();
+    for (const [x, y] of shape.points) pen.lineTo(x, y);
+    if (shape.fill) pen.fill();
+    if (shape.stroke) {
+      pen.strokeStyle = shape.stroke;
+      pen.lineWidth = shape.weight;
+      pen.setLineDash(shape.dashed ? [3 * shape.weight, 2 * shape.weight] : []);
+      pen.stroke();
+    }
+  },
+  disc(pen, shape) {
+    pen.beginPath();
+    pen.arc(shape.x, shape.y, shape.radius, 0, 2 * Math.PI);
+    pen.fill();
+  },
+  text(pen, shape) {
+    const family = shape.mono
+      ? '"DejaVu Sans Mono", Menlo, Consolas, monospace'
+      : '"DejaVu Sans", system-ui, sans-serif';
+    pen.font = `${shape.bold ? "bold " : ""}${shape.size}px ${family}`;
+    pen.textAlign = shape.align;
+    pen.fillText(shape.text, shape.x, shape.y + shape.size * 0.35);
+  },
+  bitmap(pen, shape) {
+    const image = new ImageData(shape.columns, shape.rows);
+    const pixels = new Uint32Array(image.data.buffer);
+    const bits = new Uint8Array(shape.bits.buffer, shape.bits.byteOffset, shape.bits.byteLength);
+    for (let k = 0; k < pixels.length; k++) {
+      pixels[k] = ((bits[k >> 3] >> (7 - (k & 7))) & 1) * 0xff33291f; // INK, as ABGR
+    }
+    const sheet = new OffscreenCanvas(shape.columns, shape.rows);
+    sheet.getContext("2d").putImageData(image, 0, 0);
+    pen.imageSmoothingEnabled = shape.width * pen.getTransform().a < shape.columns;
+    pen.drawImage(sheet, shape.x, shape.y, shape.width, shape.height);
+  },
+};
+
+function render({ model, el }) {
+  const canvas = el.appendChild(document.createElement("canvas"));
+  canvas.tabIndex = 0;
+  canvas.setAttribute("role", "application");
+  const caption = el.appendChild(document.createElement("p"));
+  let timer, asked = 0, frames = 0;
+
+  function paint() {
+    const scene = model.get("scene");
+    const scale = window.devicePixelRatio || 1;
+    canvas.width = Math.round(scene.width * scale);
+    canvas.height = Math.round(scene.height * scale);
+    canvas.style.width = `${scene.width}px`;
+    const pen = canvas.getContext("2d");
+    pen.scale(scale, scale);
+    pen.fillStyle = scene.paper;
+    pen.fillRect(0, 0, scene.width + 1, scene.height + 1);
+    for (const shape of scene.shapes) {
+      if (shape.fill) pen.fillStyle = shape.fill;
+      painters[shape.kind](pen, shape);
+    }
+    canvas.setAttribute("aria-label", scene.help);
+    canvas.dataset.frames = ++frames;
+    caption.setAttribute("aria-live", scene.pause === null ? "polite" : "off");
+    caption.textContent = scene.description;
+
+    // The next frame is asked for only when this one is drawn, so play never outruns the screen.
+    clearTimeout(timer);
+    if (scene.pause !== null) {
+      timer = setTimeout(tick, Math.max(0, asked + scene.pause - performance.now()));
+    }
+  }
+
+  function tick() {
+    asked = performance.now();
+    model.send({ kind: "tick" });
+  }
+
+  function point(event, kind) {
+    const box = canvas.getBoundingClientRect();
+    const scale = model.get("scene").width / box.width;
+    model.send({ kind, x: (event.clientX - box.left) * scale, y: (event.clientY - box.top) * scale });
+  }
+
+  canvas.addEventListener("pointerdown", (event) => event.button === 0 && point(event, "click"));
+  canvas.addEventListener("pointermove", (event) => event.buttons === 1 && point(event, "drag"));
+  canvas.addEventListener("mousedown", (event) => {
+    event.stopPropagation(); // or JupyterLab gives the keyboard to the cell
+    canvas.focus({ preventScroll: true });
+  });
+  canvas.addEventListener("keydown", (event) => {
+    if (!KEYS.includes(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    model.send({ kind: "key", key: event.key, shift: event.shiftKey });
+  });
+  // Keep JupyterLab's own shortcuts away from the arrows, Enter and Space in all our controls.
+  const shield = (event) =>
+    event.target.closest?.(".lifeteach")?.setAttribute("data-lm-suppress-shortcuts", "true");
+  document.addEventListener("focusin", shield);
+
+  model.on("change:scene", paint);
+  paint();
+  return () => {
+    clearTimeout(timer);
+    model.off("change:scene", paint);
+    document.removeEventListener("focusin", shield);
+  };
+}
+
+export default { render };

@@ -1,0 +1,129 @@
+"""`check`: try an answer, and if it is wrong, find the smallest failure and name the mistake."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from lifeteach.exercises import verdict
+from lifeteach.exercises.evidence import FATAL, Evidence, UsedReference
+from lifeteach.exercises.registry import MISTAKES, Exercise, Fault, entry_for, find
+from lifeteach.exercises.storage import Unmeasurable
+from lifeteach.exercises.verdict import Verdict
+from lifeteach.reasoning.limits import AskedForInput, OutOfTime, limited, no_printing
+from lifeteach.reasoning.source import raised_at
+
+SECONDS_EACH, SECONDS_IN_ALL = 1.5, 10  # a call also gets a second for each 1000 cells
+
+
+def check(function: Callable[..., Any], exercise: str | None = None) -> Verdict:
+    """Check an answer. The exercise is the one with the function's name, unless you name another."""
+    if not callable(function):
+        raise TypeError(
+            f"check needs the function itself, but was given {verdict.brief(function)}. "
+            "Leave out the brackets and quotes: lt.check(step), not lt.check(step())."
+        )
+    task = find(getattr(function, "__name__", "?") if exercise is None else exercise)
+    if complaint := wrong_signature(function, task):
+        return Verdict(task.name, "failed", complaint)
+
+    with limited(SECONDS_EACH, SECONDS_IN_ALL) as limits:
+        evidence = Evidence(task, function, limits)
+        with no_printing():
+            evidence.gather()
+            if task.then and not evidence.failures and (fault := last_test(task.then, evidence)):
+                return failed(task, fault)
+            if not evidence.failures:
+                count = len(evidence.trials)
+                praise = f"Right in all {count:,} cases." if count > 1 else "That board does it."
+                return Verdict(
+                    task.name, "passed", " ".join([praise, *evidence.notes.get("also", [])])
+                )
+            trial = evidence.smallest
+            if isinstance(trial.error, NotImplementedError) and len(evidence.trials) == 1:
+                place = raised_at(trial.error)
+                where = f" in {place.function}" if place else ""
+                advice = f"Replace `raise NotImplementedError`{where} with your answer."
+                return Verdict(
+                    task.name, "not attempted", f'{advice} Stuck? Run `lt.hint("{task.name}")`.'
+                )
+            result = failed(task, diagnose(evidence))
+        result.example = "" if isinstance(trial.error, FATAL) else verdict.example(evidence, trial)
+        stopped = isinstance(trial.error, FATAL)
+        result.printed = "" if stopped else evidence.run(trial.args).outcome.printed.rstrip()
+        return result
+
+
+def last_test(test: Callable[[Evidence], Fault | None], evidence: Evidence) -> Fault | None:
+    try:
+        return test(evidence)
+    except Unmeasurable as stop:
+        name = "never-finishes" if isinstance(stop.args[0], OutOfTime) else None
+        return Fault(f"Its storage could not be measured. {describe_error(stop.args[0])}", name)
+
+
+def wrong_signature(function: Callable[..., Any], task: Exercise) -> str | None:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # some built-in functions have none
+        return None
+    try:
+        signature.bind(*task.parameters)
+    except TypeError:
+        return (
+            f"This exercise is called as `{task.name}({', '.join(task.parameters)})`, but your "
+            f"function takes `({', '.join(signature.parameters)})`. Change its `def` line to match."
+        )
+    return None
+
+
+def failed(task: Exercise, fault: Fault) -> Verdict:
+    explanation = [entry_for(fault.mistake, task.name).explanation] if fault.mistake else []
+    message = "\n".join([*explanation, fault.text])
+    return Verdict(task.name, "failed", message, fault.mistake, verdict.cropped(fault.panels))
+
+
+def diagnose(evidence: Evidence) -> Fault:
+    """Describe the smallest failure, and name the first known mistake that fits, if any does."""
+    task, trial = evidence.exercise, evidence.smallest
+    fault = Fault(
+        describe_error(trial.error) if trial.error is not None else verdict.account(evidence, trial)
+    )
+    if trial.fault and trial.fault.panels:
+        fault.panels = trial.fault.panels
+    elif not isinstance(trial.error, UsedReference):
+        fault.panels = (
+            task.draw(evidence)
+            if task.draw and not trial.error
+            else verdict.panels(evidence, trial)
+        )
+    for mistake in MISTAKES:
+        if isinstance(trial.error, FATAL) and mistake.name not in (
+            "never-finishes",
+            "uses-reference",
+        ):
+            continue
+        if mistake.applies_to(task.name) and (found := mistake.fits(evidence)):
+            fault.mistake = mistake.name
+            if isinstance(found, Fault):  # the diagnosis has more to show
+                fault.text += f"\n{found.text}"
+                fault.panels += found.panels
+            break
+    return fault
+
+
+def describe_error(error: BaseException) -> str:
+    """Say what stopped the function, and on which of the student's own lines."""
+    if isinstance(error, OutOfTime):
+        return "It was stopped while it was still running."  # on which line is a matter of chance
+    if isinstance(error, UsedReference):
+        what = f"It calls lifeteach's `{error}`"
+    elif isinstance(error, AskedForInput):
+        what = "It waits for the keyboard, but should use only its parameters"
+    elif isinstance(error, SystemExit):
+        what = "It tries to exit Python, but should `return`"
+    elif isinstance(error, RecursionError):
+        what = "It keeps calling itself, until Python raises RecursionError"
+    else:
+        what = f"It raised {type(error).__name__}: {str(error)[:300]}".rstrip(": .")
+    place = raised_at(error)
+    return f"{what}." + (f"\nAt {place}" if place else "")

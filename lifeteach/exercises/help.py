@@ -1,0 +1,26 @@
+"""Hints, one at a time, and worked solutions."""
+
+from collections import Counter
+from typing import Any
+
+from lifeteach.exercises.registry import find
+from lifeteach.reasoning.listing import Code, Markdown, listing, with_helpers
+
+_asked: Counter[str] = Counter()
+
+
+def hint(exercise: Any) -> Markdown:
+    """Return the next hint for an exercise. After the last, they start again."""
+    task = find(exercise)
+    number, count = _asked[task.name] % len(task.hints) + 1, len(task.hints)
+    _asked[task.name] += 1
+    after = f'For the answer, run `lt.solution("{task.name}")`.'
+    after = after if number == count else "Run this again for another."
+    return Markdown(f"Hint {number} of {count}: {task.hints[number - 1]}\n\n{after}")
+
+
+def solution(exercise: Any) -> Code:
+    """Return the worked answer to an exercise, with any helpers that it needs."""
+    task = find(exercise)
+    text = "\n\n\n".join(map(listing, with_helpers(task.reference)))
+    return Code(text.replace(f"def {task.reference.__name__}(", f"def {task.name}("))

@@ -1,0 +1,187 @@
+"""Lesson 05: the invariant and its proof."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from lifeteach import fast, invariant, life
+from lifeteach.board import Board, cells_of, new_board
+from lifeteach.exercises import storage
+from lifeteach.exercises.cases import boards, each_board, exposes, soup
+from lifeteach.exercises.evidence import Evidence
+from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake
+from lifeteach.invariant import INVARIANT, cell, is_new
+from lifeteach.life import column_sum, lives
+from lifeteach.panel import Panel
+
+DIAGRAM, PREDICATES = "5.1 The diagram", "5.3 From words to Python"
+
+
+def diagrams(evidence: Evidence) -> list[Panel]:
+    i, j = evidence.smallest.args[2:]
+    right, yours = new_board(3, 4), new_board(3, 4)
+    for trial in evidence.trials:
+        if trial.args[2:] == (i, j):
+            right[trial.args[:2]], yours[trial.args[:2]] = trial.expected, trial.gave(True)
+    return [
+        Panel(
+            title,
+            new_board(3, 4),
+            {
+                "old": cells_of(~new),
+                "new": cells_of(new),
+                "focus": [(i, j)],
+                "wrong": cells_of(new != right),
+            },
+        )
+        for title, new in (("Expected", right), ("Yours", yours))
+    ]
+
+
+exercise(
+    5,
+    "There are two ways to be new: by being in an earlier row, or by being in the same row and...",
+    "(i, j) is about to be done, so it is not new yet.",
+    cases=lambda: [
+        (r, c, i, j) for i, j, r, c in product((1, 0, 2), (2, 0, 1, 3), range(3), range(4))
+    ],
+    draw=diagrams,
+)(is_new)
+
+
+def saved_rows() -> Iterator[Arguments]:
+    for old in [board for board in boards() if board.size <= 4] + [soup(3, 4), ~soup(3, 4)]:
+        height, width = old.shape
+        for i, j, c, alive in product(range(height), range(width + 1), range(width), (False, True)):
+            yield (np.arange(width) == c) == alive, old, i, j, c
+
+
+exercise(
+    5,
+    "There are two cases, depending on which side of j column c is. Column j is not done yet.",
+    "In each case, return whether `above[c]` equals one cell of `old`.",
+    "When i is 0, row i - 1 is off the board. `cell(old, r, c)` allows for that.",
+    cases=saved_rows,
+)(invariant.above_holds_old_cells)
+
+
+def real_states() -> Iterator[Arguments]:
+    for old in [board for board in boards() if board.size <= 3] + [soup(3, 4), ~soup(3, 4)]:
+        new, cells = fast.run(old, 1), list(np.ndindex(old.shape))
+        for k, (i, j) in enumerate(cells):
+            board = np.where(np.arange(old.size).reshape(old.shape) < k, new, old)
+            yield from ((board, old, i, j, r, c) for r, c in cells)
+
+
+def proves(evidence: Evidence, *arguments: Any) -> Fault | None:
+    from lifeteach.reasoning.prover import prove  # z3 is loaded only when it is needed
+
+    try:
+        proof = prove(*arguments)
+    except (TypeError, ValueError) as error:
+        return Fault(str(error))
+    if proof.status == "proved":
+        evidence.notes.setdefault("also", []).append("The proof goes through for every size.")
+        return None
+    weak = proof.cause == "invariant too weak" and evidence.exercise.name == "other_cells_are_old"
+    return Fault(
+        f"The proof is {proof.status}. {proof.message}", "too-weak" if weak else None, proof.panels
+    )
+
+
+exercise(
+    5,
+    "Look at the counterexample. Which cell was neither new nor old, and which clause covers it?",
+    "Clause 1 speaks of some cells. This clause has to speak of all the rest.",
+    cases=real_states,
+    then=lambda e: proves(e, life.step_in_place, [INVARIANT[0], e.function, *INVARIANT[2:]]),
+    shrinks=False,
+)(invariant.other_cells_are_old)
+
+
+def borrowed_step(board: Board) -> None:
+    """WRONG on purpose, though it passes every small test."""
+    height, width = len(board), len(board[0])
+    above = np.zeros(width, dtype=bool)
+    for i in range(height):
+        left = 0
+        middle = column_sum(board, above, i, 0)
+        for j in range(width):
+            right = column_sum(board, above, i, j + 1) if j + 1 < width else 0
+            neighbours = left + middle + right - int(board[i][j])
+            above[j % 700] = board[i][j]
+            board[i][j] = lives(board[i][j], neighbours)
+            left, middle = middle, right
+
+
+@exercise(
+    5,
+    "Read the size of the board in the counterexample. Where does the saved cell go there?",
+    "A broken clause is not yet a wrong result. The next row must read that entry of `above`.",
+    judge=exposes(borrowed_step),
+)
+def expose_borrowed_step() -> Board:
+    """Return a board that `borrowed_step` gets wrong."""
+    board = new_board(3, 701)
+    board[:, 700] = True
+    return board
+
+
+exercise(
+    5,
+    "Use two `for` loops, `i` over `range(height)` and `j` over `range(width)`.",
+    "The clauses speak of `board`, `above`, `left` and `middle`, so use those names for those things.",
+    "Run `lt.prove(provable_step)`: it gives the line of anything that it cannot read.",
+    name="provable_step",
+    cases=each_board,
+    writes="board",
+    then=lambda e: storage.one_row_only(e) or proves(e, e.function),
+    banned=[fast.run],
+)(life.step_in_place)
+
+
+@mistake("is_new", DIAGRAM)
+def current_cell_new(evidence: Evidence) -> bool:
+    """You count (i, j) itself as new. The diagram shows the moment just before that cell is done."""
+    return evidence.behaves_like(lambda r, c, i, j: (r, c) <= (i, j))
+
+
+@mistake("is_new", DIAGRAM)
+def not_reading_order(evidence: Evidence) -> bool:
+    """You compare the column in every row. The earlier rows are finished and the later ones not
+    begun, so the column matters in one row only."""
+    return evidence.behaves_like(
+        lambda r, c, i, j: r < i and c < j,
+        lambda r, c, i, j: r <= i and c < j,
+        lambda r, c, i, j: r < i or c < j,
+    )
+
+
+@mistake("above_holds_old_cells", PREDICATES)
+def boundary_off_by_one(evidence: Evidence) -> bool:
+    """Your clause puts column j on the wrong side of the step. Just before cell (i, j), that cell
+    has not been saved yet."""
+    return evidence.behaves_like(lambda above, old, i, j, c: above[c] == cell(old, i - (c > j), c))
+
+
+@mistake("above_holds_old_cells", "2.3 Index -1")
+def negative_index(evidence: Evidence) -> bool:
+    """When i is 0, index -1 wraps round to the bottom row. The row above the top one is off the
+    board, and so dead."""
+    return evidence.behaves_like(lambda above, old, i, j, c: above[c] == old[i - (c >= j)][c])
+
+
+@mistake("other_cells_are_old", "5.6 Break it and mend it")
+def false_clause(evidence: Evidence) -> bool:
+    """Your clause is false at a moment that a correct run really reaches. It may claim only that
+    cells are old if they have not been overwritten."""
+    return all(trial.gave(False) for trial in evidence.failures)
+
+
+@mistake("other_cells_are_old", "5.6 Break it and mend it")
+def too_weak(evidence: Evidence) -> bool:
+    """Your clause is true on every real run, but it says too little to carry the proof. The step
+    reads a cell about which the invariant promises nothing."""
+    return False  # named by the proof

@@ -1,0 +1,224 @@
+"""Lesson 06: bit indexing."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from lifeteach import bits
+from lifeteach.bits import Words
+from lifeteach.board import Board, new_board
+from lifeteach.exercises.cases import soup
+from lifeteach.exercises.evidence import Evidence, Trial, not_a_board
+from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake
+from lifeteach.panel import Panel
+
+ACCESS = "get_bit set_bit flip_bit"
+WHERE, SHIFT = "6.1 Which word, which bit?", "6.2 Shift and mask"
+
+
+def packed_cells(*kinds: Any) -> Iterator[Arguments]:
+    """One live cell, one dead cell and random cells, for every column, on ever larger arrays."""
+    for height, width in [(1, 32), (1, 64), (2, 32), (2, 128), (3, 1056)]:
+        columns = (
+            range(width) if width < 200 else [0, 255, 256, 511, 512, 700, 999, 1023, 1024, 1055]
+        )
+        soups = [soup(height, width, 0.5, seed) for seed in range(2)]
+        for i, j in product(range(height), columns):
+            one = new_board(height, width)
+            one[i, j] = True
+            for board, kind in product([one & False, one, ~one, *soups], kinds):
+                yield bits.pack(board).view(kind), i, j
+
+
+@exercise(
+    6,
+    "Column 70 has two whole words before it, and is six places into the next.",
+    "One number is a quotient and the other a remainder.",
+    cases=lambda: [(j,) for j in range(1100)],
+)
+def locate(j: int) -> tuple[int, int]:
+    """Return the word that holds column j, and the offset of its bit in that word."""
+    return j >> 5, j & 31
+
+
+exercise(
+    6,
+    "First pick out the word, then move the bit that you want down to position 0.",
+    "After the shift, the higher bits are still there. One mask removes them all.",
+    cases=lambda: packed_cells(np.uint32, np.int32),
+)(bits.get_bit)
+
+exercise(
+    6,
+    "Make a mask with one bit set. `|` with it sets that bit; `&` with its opposite clears it.",
+    "`~` on a Python int gives a negative number, which a uint32 cannot hold.",
+    "Start the mask from `np.uint32(1)`, and it has exactly 32 bits.",
+    cases=lambda: ((*case, alive) for case in packed_cells(np.uint32) for alive in (True, False)),
+    writes="words",
+)(bits.set_bit)
+
+
+@exercise(
+    6,
+    "Flip cell (0, 0) with the faulty code, and read it with `lt.get_bit`. Which cell changed?",
+    "There is a second fault. Which word does the faulty code pick for column 32?",
+    cases=lambda: packed_cells(np.uint32),
+    writes="words",
+)
+def flip_bit(words: Words, i: int, j: int) -> None:
+    """Make cell (i, j) dead if it is alive, and alive if it is dead."""
+    words[i][j >> 5] ^= np.uint32(1) << (j & 31)
+
+
+def hasty_population(words: Words) -> int:
+    """WRONG on purpose, for some int32 words."""
+    count = 0
+    for word in words.flat:
+        while word > 0:
+            count += int(word & 1)
+            word >>= 1
+    return count
+
+
+def miscounted(trial: Trial) -> Fault | None:
+    if fault := not_a_board(trial.got):
+        return fault
+    board = np.array(trial.got)
+    if board.size > 20_000:
+        return Fault("Keep to 20,000 cells or fewer.")
+    if hasty_population(bits.pack(board).view(np.int32)) != board.sum():
+        return None
+    text = f"The faulty code counts {board.sum()} on this board, which is right."
+    return Fault(text, None, [Panel("Your board", board)])
+
+
+@exercise(
+    6,
+    "For which words does the `while` loop never start?",
+    "Which column makes a signed word negative?",
+    judge=miscounted,
+)
+def expose_hasty_population() -> Board:
+    """Return a board that `hasty_population` miscounts when it is packed in int32 words."""
+    board = new_board(1, 32)
+    board[0][31] = True
+    return board
+
+
+@exercise(
+    6,
+    "Start with enough zero words. A row of 33 cells needs two.",
+    "For each live cell, set its bit, as `set_bit` does. Python's own ints cannot overflow.",
+    cases=lambda: [
+        (soup(1, w, d)[0],) for w in (1, 2, 5, 31, 32, 33, 64, 65, 100) for d in (0, 0.5, 1)
+    ],
+    banned=[bits.pack],
+)
+def pack_row(row: Board) -> list[int]:
+    """Return one row of booleans as a list of 32-bit words, with dead padding."""
+    words = [0] * ((len(row) + 31) // 32)
+    for j in range(len(row)):
+        if row[j]:
+            words[j >> 5] |= 1 << (j & 31)
+    return words
+
+
+def acts_at(trial: Trial, row: int, word: int, shift: int, masked: bool = True) -> bool:
+    """Say whether a call did its job, but at this word and shift in place of the right ones."""
+    words = trial.args[0]
+    if row >= len(words) or not -len(words[0]) <= word < len(words[0]):
+        return isinstance(trial.error, IndexError)
+    value = int(words[row, word])
+    if not isinstance(trial.expected, np.ndarray):
+        moved = value >> shift
+        return (
+            trial.gave(moved & 1)
+            if masked
+            else any(map(trial.gave, (moved, moved != 0, moved == 1)))
+        )
+    if isinstance(trial.error, OverflowError):  # a second fault, or a shift past the word
+        return shift > 31 or trial.args[3:] == (False,)
+    mask, result = (1 << shift) % 2**32, words.copy()
+    result[row, word] = {(): value ^ mask, (True,): value | mask, (False,): value & ~mask}[
+        trial.args[3:]
+    ]
+    return trial.gave(result)
+
+
+def always_at(evidence: Evidence, *places: Callable[[int, int], tuple[int, int, int]]) -> bool:
+    """Say whether every call acted where one of these functions of (i, j) says."""
+    return any(
+        all(acts_at(t, *place(*t.args[1:3])) for t in evidence.trials)
+        and any(
+            t.error is None or place(*t.args[1:3])[2] > 31 or isinstance(t.error, IndexError)
+            for t in evidence.failures
+        )
+        for place in places
+    )
+
+
+@mistake(ACCESS, "6.4 Two conventions")
+def msb_first(evidence: Evidence) -> bool:
+    """You count bits from the top of the word. That convention works too, but these words were
+    packed with the leftmost cell in bit 0, and mixing the two mirrors every group of 32."""
+    return always_at(evidence, lambda i, j: (i, j >> 5, 31 - (j & 31)))
+
+
+@mistake(ACCESS, WHERE)
+def no_offset_mask(evidence: Evidence) -> bool:
+    """You shift by the whole column number, which works only in the first word. Java would reduce
+    the shift for you, but Python really does shift that far."""
+    return always_at(evidence, lambda i, j: (i, j >> 5, j))
+
+
+@mistake(ACCESS, WHERE)
+def rows_columns_swapped(evidence: Evidence) -> bool:
+    """The row and the column are mixed up. The first index picks the row, and only the column is
+    split into a word and an offset."""
+    return always_at(evidence, lambda i, j: (j >> 5, i, j & 31), lambda i, j: (j, i >> 5, i & 31))
+
+
+@mistake(ACCESS, WHERE)
+def wrong_word(evidence: Evidence) -> bool:
+    """You pick the wrong word of the row. Each word holds 32 columns, so work out by hand which
+    word columns 31 and 32 are in, and compare."""
+    if evidence.raised(IndexError, "only integers"):  # j / 32
+        return True
+    wide = [t for t in evidence.trials if t.args[0].shape == (2, 4)]
+    for offset in (lambda j: j & 31, lambda j: 31 - (j & 31)):
+        chosen = {j: set(range(-1, 5)) for j in range(128)}
+        for t in wide:
+            _, i, j = t.args[:3]
+            chosen[j] = {word for word in chosen[j] if acts_at(t, i, word, offset(j))}
+        if all(chosen.values()) and any(j >> 5 not in words for j, words in chosen.items()):
+            return any(t.error is None for t in wide)
+    sizes = (8, 16, 64)  # another size of word, used for both the word and the offset
+    return always_at(evidence, *[lambda i, j, n=n: (i, j // n, j % n) for n in sizes])  # type: ignore[misc]
+
+
+@mistake("get_bit", SHIFT)
+def no_final_mask(evidence: Evidence) -> bool:
+    """The shift brings the right bit down, but the bits above it are still there. They belong to
+    other cells, and have to be removed."""
+    return all(
+        acts_at(t, t.args[1], t.args[2] >> 5, t.args[2] & 31, False) for t in evidence.trials
+    )
+
+
+@mistake("set_bit", SHIFT)
+def cannot_clear(evidence: Evidence) -> bool:
+    """Your function can make a cell alive, but never dead. Or-ing can only turn bits on, so
+    clearing one takes a different operation."""
+    return evidence.behaves_like(
+        lambda words, i, j, alive: alive and bits.set_bit(words, i, j, True),
+        lambda words, i, j, alive: bits.set_bit(words, i, j, True),
+    )
+
+
+@mistake(f"{ACCESS} pack_row clear_padding left_neighbours step_row", "6.3 Bit 31")
+def overflow(evidence: Evidence) -> bool:
+    """A Python integer in your mask does not fit the word's type, so NumPy refuses it. Python's
+    integers have no fixed width: `~mask` is negative, and `1 << 31` is too large for an int32."""
+    return evidence.raised(OverflowError)

@@ -1,0 +1,188 @@
+"""Lesson 07: a word at a time."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifeteach import fast, life
+from lifeteach.board import Board
+from lifeteach.exercises.cases import each_board, soup
+from lifeteach.exercises.evidence import Evidence
+from lifeteach.exercises.registry import Arguments, exercise, mistake
+from lifeteach.fast import Flat, full_adder, to_words
+
+ROW = "7.3 A whole row"
+WIDTHS = (3, 5, 63, 64, 65, 70, 127, 128, 129, 200)
+
+
+def words_of(row: Board) -> Flat:
+    return to_words(row[None], (len(row) + 63) // 64)
+
+
+@exercise(
+    7,
+    "Put the board inside a dead border, as integers. Then no slice needs a bounds test.",
+    "`padded[r : r + height, c : c + width]` is the whole board, shifted. Add up eight of those.",
+    cases=each_board,
+    banned=[life.count_neighbours],
+)
+def count_all(board: Board) -> NDArray[np.uint8]:
+    """Return every cell's neighbour count, as an array of the board's shape."""
+    height, width = board.shape
+    padded = np.pad(board, 1).astype(np.uint8)
+    counts = np.zeros((height, width), dtype=np.uint8)
+    for r in range(3):
+        for c in range(3):
+            if (r, c) != (1, 1):
+                counts += padded[r : r + height, c : c + width]
+    return counts
+
+
+def triples() -> Iterator[Arguments]:
+    for bits in [*product((0, 1), repeat=3), (0b11110000, 0b11001100, 0b10101010)]:
+        yield tuple(np.array([bit], dtype=np.uint64) for bit in bits)
+    yield tuple(map(words_of, soup(3, 192, 0.5)))
+
+
+exercise(
+    7,
+    "Add `a` and `b` with a half adder. Then add `c` to the ones bit with another.",
+    "Each half adder may produce a twos bit. Can both do so at once?",
+    cases=triples,
+)(full_adder)
+
+
+def rows() -> Iterator[Arguments]:
+    for width in (64, 128, 256):
+        yield from (
+            (words_of(np.arange(width) == j),) for j in range(width) if j % 64 in (0, 1, 63)
+        )
+        yield (words_of(soup(1, width)[0]),)
+
+
+@exercise(
+    7,
+    "Bit 0 is leftmost, so a cell's left neighbour is one bit lower. Which shift lines them up?",
+    "Bit 0 of each word needs bit 63 of the word before it. The first word has no word before it.",
+    cases=rows,
+)
+def left_neighbours(row: Flat) -> Flat:
+    """Return words in which column j holds the cell from column j - 1 of `row`."""
+    shifted = row << 1
+    shifted[1:] |= row[:-1] >> 63
+    return shifted
+
+
+@exercise(
+    7,
+    "Only the last word has padding. How many of its bits are real cells?",
+    "`(1 << n) - 1` has its lowest n bits set. Try your n with a width of 64.",
+    cases=lambda: [
+        (words_of(soup(1, -(-w // 64) * 64, d)[0]), w) for w in WIDTHS for d in (1, 0.5)
+    ],
+)
+def clear_padding(row: Flat, width: int) -> Flat:
+    """Return a copy of `row` in which every bit from column `width` onwards is dead."""
+    cleared = row.copy()
+    used = width - 64 * (len(row) - 1)
+    cleared[-1] &= np.uint64((1 << used) - 1)
+    return cleared
+
+
+def three_rows() -> Iterator[Arguments]:
+    for width, (seed, density) in product(
+        WIDTHS, enumerate([1, 0.3, 0.3, 0.4, 0.4, 0.5, 0.6, 0.8])
+    ):
+        yield *map(words_of, soup(3, width, density, seed)), width
+    every = np.array(list(product((False, True), repeat=9))).reshape(512, 3, 3)
+    yield *map(words_of, np.hstack(list(every))), 1536
+
+
+@exercise(
+    7,
+    "Make eight rows of neighbours, with `left_neighbours` and a mirror image of it.",
+    "Keep each cell's count in three rows of bits (ones, twos, four or more), and add one row at a time.",
+    "Three live cells in the last column give birth in the padding.",
+    cases=three_rows,
+    banned=[fast.run, life.next_cell, life.step_in_place],
+)
+def step_row(above: Flat, row: Flat, below: Flat, width: int) -> Flat:
+    """Return the next generation of `row`, given the rows above and below it."""
+    neighbours = [above, below]
+    for words in (above, row, below):
+        right = words >> 1
+        right[:-1] |= words[1:] << 63
+        neighbours += [left_neighbours(words), right]
+    ones = twos = too_many = np.zeros_like(row)
+    for words in neighbours:
+        carry = ones & words
+        too_many = too_many | (twos & carry)
+        ones, twos = ones ^ words, twos ^ carry
+    return clear_padding(twos & ~too_many & (ones | row), width)
+
+
+@mistake("full_adder", "7.2 Adding bits")
+def misses_a_carry(evidence: Evidence) -> bool:
+    """Your ones bit is right, but the twos bit is set for only some of the ways to reach two. Any
+    two of the three inputs are enough."""
+    return evidence.behaves_like(
+        lambda a, b, c: (a ^ b ^ c, a & b),
+        lambda a, b, c: (a ^ b ^ c, a & b & c),
+        lambda a, b, c: (a ^ b ^ c, (a ^ b) & c),
+        lambda a, b, c: (a ^ b ^ c, (a & b) | (b & c)),
+    )
+
+
+def wrong_columns(evidence: Evidence) -> set[int]:
+    """Return the columns that are ever wrong, or {-1} if a result is not a row of words."""
+    columns: set[int] = set()
+    for t in evidence.failures:
+        if t.error or getattr(t.got, "dtype", None) != np.uint64 or t.got.shape != t.expected.shape:
+            return {-1}
+        wrong = np.flatnonzero(
+            np.unpackbits((t.got ^ t.expected).view(np.uint8), bitorder="little")
+        )
+        columns |= {-2 if len(t.args) > 1 and j >= t.args[-1] else j for j in wrong.tolist()}
+    return columns
+
+
+@mistake("clear_padding step_row", ROW)
+def live_padding(evidence: Evidence) -> bool:
+    """Every real cell is right, but a padding bit is alive. It is off the board, and in the next
+    generation the last column would count it as a neighbour."""
+    return wrong_columns(evidence) == {-2}
+
+
+@mistake("left_neighbours", ROW)
+def wraps_around(evidence: Evidence) -> bool:
+    """The last cell of the row has come round to column 0. To the left of column 0 there is only
+    the dead edge."""
+    return wrong_columns(evidence) == {0}
+
+
+@mistake("left_neighbours step_row", ROW)
+def lost_carry(evidence: Evidence) -> bool:
+    """Cells are wrong only where two words meet. A shift drops the bit that falls off the end of a
+    word, and that bit is the neighbour of a cell in the word beside it."""
+    return all(j > 0 and j % 64 in (0, 63) or j == -2 for j in wrong_columns(evidence))
+
+
+@mistake("left_neighbours", ROW)
+def wrong_direction(evidence: Evidence) -> bool:
+    """You shift the wrong way, which gives each cell its right neighbour. Bit 0 is the leftmost
+    cell, so the board runs the opposite way to a written binary number."""
+    return evidence.behaves_like(
+        lambda row: row >> 1, on=[t for t in evidence.trials if len(t.args[0]) == 1]
+    )
+
+
+@mistake("clear_padding", ROW)
+def clears_full_word(evidence: Evidence) -> bool:
+    """When the width is a multiple of 64, you clear the whole of the last word. A remainder of 0
+    means that the word is full, not that it is empty."""
+    return all(
+        t.args[1] % 64 == 0 and t.gave(np.append(t.expected[:-1], np.uint64(0)))
+        for t in evidence.failures
+    )

@@ -1,0 +1,120 @@
+"""Measuring the extra storage of an in-place answer, by how it grows with the board."""
+
+import array
+import collections
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from lifeteach.exercises.cases import soup
+from lifeteach.exercises.evidence import Evidence
+from lifeteach.exercises.registry import Fault
+from lifeteach.measure import peak_bytes
+from lifeteach.reasoning.source import is_students
+
+CONTAINERS = (list, tuple, set, frozenset, collections.deque)
+
+
+def peak_on(evidence: Evidence, cells: Any) -> int:
+    outcomes = []
+    peak = peak_bytes(
+        lambda: outcomes.append(evidence.limits.call(evidence.function, cells, more=4)), repeats=1
+    )
+    if outcomes[0].error is not None:
+        raise Unmeasurable(outcomes[0].error)
+    return peak
+
+
+class Unmeasurable(Exception):
+    """The answer raised, or ran out of time, on a board that was made to measure it."""
+
+
+def grows_with_area(evidence: Evidence) -> Fault | None:
+    """Complain if extra rows cost memory, and cost more when they are wider."""
+
+    def for_more_rows(width: int, attempt: int) -> int:
+        # Both heights are past 256, where Python starts to allocate its integers.
+        short, tall = (peak_on(evidence, soup(height + attempt, width)) for height in (260, 460))
+        return tall - short
+
+    # Other threads allocate too, so only growth that shows three times running counts.
+    for attempt in range(3):
+        narrow = for_more_rows(8, attempt)
+        if narrow < 100 or for_more_rows(40, attempt) - narrow < 200 * 32 / 16:  # half a bit a cell
+            return None
+    return Fault(
+        "Every result is right, but the peak memory grows with height x width.", "second-board"
+    )
+
+
+def entries(value: Any, board: Any, seen: set[int]) -> int:
+    """Count the values held inside something. Views of the board and all-dead rows save nothing."""
+    if isinstance(value, np.ndarray):
+        while isinstance(value.base, np.ndarray):
+            value = value.base
+    if id(value) in seen or value is board or isinstance(value, np.generic | float):
+        return 0
+    if isinstance(value, int):
+        return value.bit_length() * (value.bit_length() > 16)
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        return int(value.size * value.any())
+    if isinstance(value, bytes | bytearray | array.array):
+        return len(value) * any(value)
+    if isinstance(value, dict):
+        value = list(value.values())
+    elif (
+        type(value).__module__ not in ("builtins", "collections")
+        and hasattr(value, "__dict__")
+        and not callable(value)
+    ):
+        value = list(vars(value).values())
+    if not isinstance(value, CONTAINERS):
+        return 0
+    if all(isinstance(part, int | np.generic) for part in value):
+        return len(value) * any(value)
+    return sum(max(1, entries(part, board, seen)) for part in value)
+
+
+def most_held(evidence: Evidence, width: int) -> int:
+    """Return the most values that the answer's variables held at once, on a board this wide."""
+    board, most = soup(4, width, 0.5), 0
+    board[:, -1] = True
+    last = board.copy()
+
+    def look(frame: FrameType, event: str, returned: Any) -> Any:
+        nonlocal most, last
+        if not is_students(frame.f_code):
+            return None
+        written = np.count_nonzero(board != last)
+        in_comprehension = frame.f_code.co_name.startswith("<")
+        if written or isinstance(returned, list | np.ndarray) and not in_comprehension:
+            last, values = board.copy(), [returned]
+            caller: FrameType | None = frame
+            while caller and is_students(caller.f_code):
+                values += caller.f_locals.values()
+                values += [caller.f_globals.get(name) for name in caller.f_code.co_names]
+                caller = caller.f_back
+            seen: set[int] = set()
+            held = sum(entries(value, board, seen) for value in values)
+            # A row that is written in one go was first built beside the saved one.
+            most = max(most, held, 2 * width * (written > width // 4))
+        return look
+
+    outcome = evidence.limits.call(evidence.function, board, tracer=look, more=4)
+    if outcome.error is not None:
+        raise Unmeasurable(outcome.error)
+    return most
+
+
+def one_row_only(evidence: Evidence) -> Fault | None:
+    if fault := grows_with_area(evidence):
+        return fault
+    rows = (most_held(evidence, 80) - most_held(evidence, 40)) / 40
+    if rows > 1.5:
+        return Fault(
+            f"Every result is right, but it holds {rows:.0f} values for each column.", "two-rows"
+        )
+    evidence.notes["also"] = ["It keeps no more than one row."]
+    return None

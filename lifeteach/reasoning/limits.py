@@ -1,0 +1,153 @@
+"""Calling a student's function without letting it hang, flood or end the kernel.
+
+This runs in the student's own process, so it cannot stop one long call into C (`time.sleep(999)`,
+`10 ** 10 ** 9`), `os._exit`, or one huge allocation. `lifeteach grade` uses a process for that.
+"""
+
+import builtins
+import ctypes
+import io
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any, NoReturn
+from unittest import mock
+
+Tracer = Callable[[FrameType, str, Any], Any]
+MAX_PRINTED = 600  # characters kept from one call
+
+
+class Stopped(BaseException):
+    """Not an Exception, so that a student's `except Exception` lets it through."""
+
+
+class OutOfTime(Stopped):
+    def __init__(self) -> None:
+        # A bare `except:` would swallow this. So trace the student's frames, and raise it again
+        # from the first line of their handler.
+        frame: FrameType | None = sys._getframe(1)
+        theirs = []
+        while frame and frame.f_code is not Limits.call.__code__:
+            theirs.append(frame)
+            frame = frame.f_back
+        if frame and theirs:
+            sys.settrace(lambda *_: None)
+            for frame in theirs:
+                frame.f_trace = _raise_again
+
+
+def _raise_again(frame: FrameType, event: str, _: Any) -> Tracer:
+    if event == "line":
+        raise OutOfTime
+    return _raise_again
+
+
+class AskedForInput(Stopped):
+    pass
+
+
+def _refuse_input(*_: Any, **__: Any) -> NoReturn:
+    raise AskedForInput
+
+
+def no_printing() -> Any:
+    """Inside this `with`, print does nothing: printing a board is far slower than stepping it."""
+    return mock.patch.object(builtins, "print", lambda *_, **__: None)
+
+
+class _Printed(io.TextIOBase):
+    text = ""
+
+    def write(self, text: str) -> int:
+        if len(self.text) < MAX_PRINTED:
+            self.text += text[: MAX_PRINTED - len(self.text)]
+        return len(text)
+
+
+@dataclass
+class Outcome:
+    value: Any = None
+    error: BaseException | None = None
+    printed: str = ""
+
+
+class Limits:
+    """Makes calls under a watchdog. Get one from `limited`."""
+
+    active = 0  # how many are in use; pictures are not drawn meanwhile
+
+    def __init__(self, each: float, in_all: float) -> None:
+        self.each, self.end = each, time.monotonic() + in_all
+        self.deadline: float | None = None
+        self.thread = ctypes.c_ulong(threading.get_ident())
+        self.lock, self.done, self.output = threading.Lock(), threading.Event(), _Printed()
+
+    def watch(self) -> None:
+        # An asynchronous exception needs no signals, so it works on every system and thread.
+        while not self.done.wait(0.05):
+            with self.lock:
+                if self.deadline is not None and time.monotonic() > self.deadline:
+                    self.interrupt(ctypes.py_object(OutOfTime))
+
+    def interrupt(self, exception: Any) -> None:
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(self.thread, exception)
+
+    def call(
+        self,
+        function: Callable[..., Any],
+        *args: Any,
+        tracer: Tracer | None = None,
+        more: float = 0,
+    ) -> Outcome:
+        """Call the function, and report whatever it raises, except the user's own interrupt."""
+        outcome, previous, self.output.text = Outcome(), sys.gettrace(), ""
+        deadline = min(time.monotonic() + self.each + more, self.end)
+        try:
+            try:
+                self.deadline = deadline
+                sys.settrace(tracer)
+                outcome.value = function(*args)
+            finally:
+                self.deadline = None
+                sys.settrace(previous)
+                with self.lock:
+                    if time.monotonic() > deadline:
+                        self.interrupt(None)  # withdraw one that has not arrived yet
+                        raise OutOfTime
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self.deadline = None
+            sys.settrace(previous)
+            outcome.error = error
+        outcome.printed = self.output.text
+        return outcome
+
+
+@contextmanager
+def limited(each: float, in_all: float) -> Iterator[Limits]:
+    """Limit the seconds of each call and of them all, capture printing, and refuse input."""
+    limits = Limits(each, in_all)
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(limits.output))  # type: ignore[type-var]
+        stack.enter_context(redirect_stderr(limits.output))  # type: ignore[type-var]
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        swaps: list[tuple[Any, str, Any]] = [
+            (builtins, "input", _refuse_input),
+            (sys, "breakpointhook", _refuse_input),
+            (sys, "stdin", io.StringIO()),
+            (Limits, "active", Limits.active + 1),
+        ]
+        if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+            swaps.append((shell.display_pub, "publish", lambda *_, **__: None))
+            swaps.append((shell, "ask_exit", sys.exit))  # IPython's exit() ends the kernel
+        for owner, name, value in swaps:
+            stack.enter_context(mock.patch.object(owner, name, value, create=True))
+        threading.Thread(target=limits.watch, daemon=True).start()
+        stack.callback(limits.done.set)
+        yield limits

@@ -1,0 +1,299 @@
+"""`prove`: put each obligation to the solver, and explain any that fails. See docs/prover.md."""
+
+import inspect
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import z3
+
+from lifeteach import fast, life
+from lifeteach.board import Board, Cell, cells_of
+from lifeteach.invariant import INVARIANT
+from lifeteach.panel import Panel, as_text
+from lifeteach.public import bare
+from lifeteach.reasoning import obligations as ob
+from lifeteach.reasoning.clauses import Clause, require_clauses, wording
+from lifeteach.reasoning.limits import limited, no_printing
+from lifeteach.reasoning.proof import Proof, around, state_panel
+from lifeteach.reasoning.replay import LeftLoop, Replay, Replayer, Values, true_state
+from lifeteach.reasoning.source import raised_at
+from lifeteach.reasoning.values import Cond, Num, Term, Unsupported, both, negate
+
+LARGEST_REPLAY = 100_000  # cells
+
+
+class Undecided(Exception):
+    pass
+
+
+def prove(
+    function: Callable[..., Any] = life.step_in_place,
+    invariant: Sequence[Clause] = INVARIANT,
+    timeout: float = 30,
+) -> Proof:
+    """Try to prove, from its source, that `function` steps every board of every size in place.
+
+    `invariant` is a list of clauses, written like those in invariant.py. `timeout` is in seconds.
+    """
+    function, clauses = bare(function), require_clauses(invariant)
+    if not callable(function):
+        raise TypeError("prove needs the function itself, named without brackets.")
+    prover = Prover(function, clauses, time.monotonic() + timeout)
+    try:
+        if not inspect.isfunction(function):
+            raise Unsupported("only a function that was made with `def` can be read")
+        proof = prover.decide()
+    except Unsupported as error:
+        where = f"\nAt {error.place}" if error.place else ""
+        text = f"The prover cannot read this, so it says nothing either way: {error}.{where}"
+        return Proof("unsupported", text, line=error.place.number if error.place else None)
+    except Undecided as error:
+        proof = Proof("unknown", f"{error} Nothing is proved, and nothing is refuted.")
+    proof.table = [
+        (name, words, prover.results.get(name, "unknown")) for name, words in ob.OBLIGATIONS.items()
+    ]
+    return proof
+
+
+class Prover:
+    def __init__(
+        self, function: Callable[..., Any], invariant: Sequence[Clause], deadline: float
+    ) -> None:
+        self.function, self.invariant, self.deadline = function, invariant, deadline
+        self.results: dict[str, str] = {}
+
+    def possible(self, solver: z3.Solver, *conditions: Cond) -> bool:
+        left = self.deadline - time.monotonic()
+        solver.set(timeout=max(1, int(min(left, 10**6) * 1000)))
+        answer = solver.check(z3.And(both(*conditions))) if left > 0 else z3.unknown
+        if answer == z3.unknown:
+            raise Undecided("The solver did not find an answer in the time allowed.")
+        return bool(answer == z3.sat)
+
+    def solver_for(self, step: ob.Step, clauses: Sequence[Clause]) -> z3.Solver:
+        solver = z3.Solver()
+        solver.add(
+            ob.SIZES, *[c for state in step.states for c in self.claims.assume(state, clauses)]
+        )
+        return solver
+
+    def state_obligations(self) -> None:
+        """Widen the types that the loops carry until no piece produces another."""
+        kinds: ob.Kinds = {
+            "board": {(True, True)},
+            "above": set(),
+            "left": {(False, False)},
+            "middle": {(False, False)},
+        }
+        while True:
+            self.claims = ob.Obligations(self.function, self.invariant, kinds)
+            count = sum(map(len, kinds.values()))
+            for step in self.claims.steps:
+                solver = self.solver_for(step, [])
+                for name, value in step.carried.items():
+                    kinds[name] = kinds[name] | ob.kinds_of(
+                        value, lambda c, s=solver: self.possible(s, c)
+                    )  # type: ignore[misc]
+            if sum(map(len, kinds.values())) == count:
+                return
+
+    def decide(self) -> Proof:
+        self.state_obligations()
+        failures, gap = [], None
+        for step in self.claims.steps:
+            solver = self.solver_for(step, self.invariant)
+            failures += [
+                (step, name, goal)
+                for name, _, goal in step.goals
+                if self.possible(solver, negate(goal))
+            ]
+            solver.add(ob.H < 2**31, ob.W < 2**31)  # only so that an index fits in a NumPy integer
+            if not gap and self.possible(solver, negate(both(*[c for c, _, _ in step.modelled]))):
+                gap = next(m for m in step.modelled if self.possible(solver, negate(m[0])))
+        failed = {name for _, name, _ in failures}
+        self.results = {name: "fails" if name in failed else "holds" for name in ob.OBLIGATIONS}
+
+        # A failure in a state that a real run reaches is shown in preference to any other.
+        for real, (step, _, goal) in product((True, False), failures):
+            if gap and not real:
+                break
+            if replay := self.counterexample(step, goal, real):
+                return self.explain(replay, real)
+        if gap:
+            error = Unsupported(gap[2])
+            error.place = gap[1]
+            raise error
+        self.results = {name: result for name, result in self.results.items() if result == "holds"}
+        if failures:
+            raise Undecided("An obligation failed, but its counterexample could not be replayed.")
+        if self.wrong_result(np.ones((3, 4), dtype=bool)):
+            self.results = {}
+            raise Undecided(
+                "The function fails a test, so it does something that its source hides."
+            )
+        return Proof("proved", "Every obligation holds, for every board of every size.")
+
+    def pin(self, solver: z3.Solver, term: Term) -> int:
+        """Fix a term at its least possible value, so that any solver finds the same example."""
+        if not self.possible(solver):
+            raise Undecided("The solver lost its counterexample.")
+        low, high = 0, solver.model().eval(term, True).as_long()
+        while low < high:
+            middle = min(2 * low, (low + high) // 2)
+            low, high = (
+                (low, middle) if self.possible(solver, term <= middle) else (middle + 1, high)
+            )
+        solver.add(term == low)
+        return low
+
+    def nearest(self, solver: z3.Solver, value: Num, usual: int) -> Any:
+        """Fix a value as near to the usual one as it can be, and return it with its real type."""
+        distance = self.pin(
+            solver, z3.If(value.n > usual, 2 * (value.n - usual) - 1, 2 * (usual - value.n))
+        )
+        flags = [
+            self.pin(solver, z3.If(flag, 1, 0)) if not isinstance(flag, bool) else flag
+            for flag in (value.is_bool, value.is_numpy)
+        ]
+        kind = [[int, np.int64], [bool, np.bool_]][flags[0]][flags[1]]
+        return kind(usual + (distance + 1) // 2 if distance % 2 else usual - distance // 2)
+
+    def counterexample(self, step: ob.Step, goal: Cond, real: bool) -> Replay | None:
+        """Find the smallest state from which the step misses its goal, and replay it."""
+        clauses = list(dict.fromkeys([*self.invariant, *INVARIANT * real]))
+        solver = self.solver_for(step, clauses)
+        solver.add(negate(goal))
+        if not self.possible(solver):
+            return None
+        total, height = self.pin(solver, ob.H + ob.W), self.pin(solver, ob.H)
+        shape = height, total - height
+        if shape[0] * shape[1] > LARGEST_REPLAY:
+            return None
+        state = step.states[-1] if step.states else None
+        i, j = (self.pin(solver, state.values[name].n) if state else 0 for name in "ij")
+        spots = [(i, j), (self.pin(solver, ob.R), self.pin(solver, ob.C))]
+        near = {(r + a, c + b) for (r, c), a, b in product(spots, range(-2, 3), range(-2, 3))}
+        cells = sorted((r, c) for r, c in near if 0 <= r < shape[0] and 0 <= c < shape[1])
+        solver.add(*[c for each in step.states for c in self.claims.assume(each, clauses, cells)])
+        if not self.possible(solver):
+            return None
+
+        old = np.zeros(shape, dtype=bool)
+        for r, c in cells:
+            old[r, c] = self.pin(solver, z3.If(ob.OLD(r, c), 1, 0))
+        forced: Values | None = None
+        if state and not real:
+            forced, values = true_state(old, i, j), state.values
+            for r, c in cells:
+                cell = values["board"].read(z3.IntVal(r), z3.IntVal(c))
+                forced["board"][r, c] = self.nearest(solver, cell, int(forced["board"][r, c]))
+            for c in sorted({c for _, c in cells}):
+                entry = values["above"].read(z3.IntVal(c))
+                forced["above"][c] = self.nearest(solver, entry, int(forced["above"][c]))
+            for name in ("left", "middle"):
+                if name in values:
+                    forced[name] = self.nearest(solver, values[name], forced[name])
+        self.old, self.at = old, (i, j)
+        with limited(10, 10) as limits, no_printing():
+            replayer = Replayer(self.function, self.claims.pieces, old)
+            replay: Replay | None = limits.call(
+                replayer.replay, step.name, (i, j), forced, self.invariant
+            ).value
+        return replay
+
+    def wrong_result(self, old: Board) -> str | None:
+        """Run the whole function on this board and others. Describe the first wrong result."""
+        with limited(5, 20) as limits, no_printing():
+            for board in trial_boards(old):
+                result, size = board.copy(), f"{len(board)} x {len(board[0])}"
+                error = limits.call(self.function, result).error
+                name = f"the {size} board `{as_text(board, '/')}`"
+                name = name if board.size <= 40 else f"a {size} board"
+                if error is not None:
+                    return f"On {name} it raises {type(error).__name__}."
+                if wrong := cells_of(result != fast.run(board, 1)):
+                    return f"On {name} it gets cell {wrong[0]} wrong."
+        return None
+
+    def explain(self, replay: Replay, real: bool) -> Proof:
+        wrong, (height, width) = self.wrong_result(self.old), self.old.shape
+        obligation, clause, place = replay.step, None, None
+        if replay.error:
+            obligation = (
+                "termination" if isinstance(replay.error, LeftLoop) else "every index in range"
+            )
+            place = raised_at(replay.error)
+            what = (
+                str(replay.error)
+                if isinstance(replay.error, LeftLoop)
+                else f"It raises {type(replay.error).__name__}: {replay.error}."
+            )
+            if real and not wrong:
+                error = Unsupported(f"{what[0].lower()}{what[1:-1]}, though the results look right")
+                error.place = place or self.claims.loop_place
+                raise error
+            what += f"\nAt {place}" if place else ""
+        else:
+            clause = replay.broken[0][0]
+            what = (
+                f"Afterwards, the clause `{clause.__name__}` is false"
+                if clause
+                else "A cell is not new at the end"
+            )
+            what += f": “{wording(clause)}”" if clause and inspect.getdoc(clause) else "."
+
+        if wrong:
+            cause, lead = "code wrong", f"Your code is wrong. {wrong}"
+        elif real:
+            cause, lead = (
+                "invariant false",
+                "Your invariant is false of this code. The results were right on every board tried, but a real run breaks a clause.",
+            )
+        else:
+            cause, lead = (
+                "invariant too weak",
+                "Your invariant is too weak. It allows the “Before” state below, which no right run reaches, and the next step goes wrong from there.",
+            )
+        where = {"cell step": f" at cell {self.at}", "start": "", "exit": ""}.get(
+            replay.step, f" in row {self.at[0]}"
+        )
+        message = f"{lead}\nThe obligation “{obligation}” fails on a {height} x {width} board{where}. {what}"
+        self.results[obligation] = "fails"
+
+        window = around((height, width), self.at)
+        origin = window[0].start, window[1].start
+        panels = [
+            Panel("old", self.old[window], {}, origin),
+            Panel("new", fast.run(self.old, 1)[window], {}, origin),
+        ]
+        panels += [state_panel("Before", replay.before, [], window)] if replay.before else []
+        panels += (
+            [state_panel("After", replay.after, replay.broken[:1], window)] if replay.after else []
+        )
+        return Proof(
+            "refuted",
+            message,
+            [],
+            cause,
+            obligation,
+            clause.__name__ if clause else None,
+            place.number if place else None,
+            panels,
+        )
+
+
+def trial_boards(first: Board) -> Iterator[Board]:
+    """Yield a board, all very small ones, and random ones of its own size and a little larger."""
+    yield first
+    for shape in [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 3), (3, 2)]:
+        yield from (
+            np.reshape(cells, shape) for cells in product((False, True), repeat=shape[0] * shape[1])
+        )
+    random = np.random.RandomState(0)
+    sizes: list[Cell] = [(5, 6), (len(first) + 2, len(first[0]) + 2), (len(first), len(first[0]))]
+    for height, width in sizes:
+        for _ in range(min(60, 1 + 150_000 // (height * width))):
+            yield random.random_sample((height, width)) < random.uniform(0.25, 0.65)
