@@ -100,6 +100,12 @@ def to_words(board: AnyBoard, stride: int) -> Flat:
     return rows.view("<u8").ravel()
 
 
+def to_cells(words: Flat, height: int, width: int) -> Board:
+    """Undo `to_words`."""
+    rows = words.view(np.uint8).reshape(height, -1)
+    return np.unpackbits(rows, axis=1, count=width, bitorder="little").view(bool)
+
+
 def run(board: AnyBoard, generations: int, engine: str = "numpy", progress: bool = False) -> Board:
     """Return the board `generations` steps later, as `evolve` does, but a word at a time.
 
@@ -135,5 +141,4 @@ def run(board: AnyBoard, generations: int, engine: str = "numpy", progress: bool
             print(f"\rGeneration {generation:,} of {generations:,}", end=end, flush=True)
             told = time.monotonic()
 
-    rows = words[margin:-margin].view(np.uint8).reshape(height, stride * 8)
-    return np.unpackbits(rows, axis=1, count=width, bitorder="little").view(bool)
+    return to_cells(words[margin:-margin], height, width)

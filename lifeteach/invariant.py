@@ -14,7 +14,7 @@ from lifeteach.board import Board
 
 def cell(board: Board, r: int, c: int) -> bool:
     """Read a cell that may be off the board, where everything is dead."""
-    return 0 <= r < len(board) and 0 <= c < len(board[0]) and bool(board[r][c])
+    return 0 <= r < len(board) and 0 <= c < len(board[0]) and board[r][c]
 
 
 def old_sum(old: Board, i: int, c: int) -> int:
@@ -30,22 +30,22 @@ def is_new(r: int, c: int, i: int, j: int) -> bool:
 def earlier_cells_are_new(board: Board, new: Board, i: int, j: int, r: int, c: int) -> bool:
     """Every cell before (i, j) is new."""
     if is_new(r, c, i, j):
-        return bool(board[r][c] == new[r][c])
+        return board[r][c] == new[r][c]
     return True
 
 
 def other_cells_are_old(board: Board, old: Board, i: int, j: int, r: int, c: int) -> bool:
     """Every other cell is old."""
     if not is_new(r, c, i, j):
-        return bool(board[r][c] == old[r][c])
+        return board[r][c] == old[r][c]
     return True
 
 
 def above_holds_old_cells(above: Board, old: Board, i: int, j: int, c: int) -> bool:
     """`above` is old row i before column j, and old row i-1 from there on."""
     if c < j:
-        return bool(above[c] == cell(old, i, c))
-    return bool(above[c] == cell(old, i - 1, c))
+        return above[c] == cell(old, i, c)
+    return above[c] == cell(old, i - 1, c)
 
 
 def left_is_old_sum(left: int, old: Board, i: int, j: int) -> bool:

@@ -1,15 +1,16 @@
 """`check`: try an answer, and if it is wrong, find the smallest failure and name the mistake."""
 
 import inspect
+import os
 from collections.abc import Callable
 from typing import Any
 
 from lifeteach.exercises import verdict
-from lifeteach.exercises.evidence import FATAL, Evidence, UsedReference
+from lifeteach.exercises.evidence import Evidence, UsedReference
 from lifeteach.exercises.registry import MISTAKES, Exercise, Fault, entry_for, find
 from lifeteach.exercises.storage import Unmeasurable
 from lifeteach.exercises.verdict import Verdict
-from lifeteach.reasoning.limits import AskedForInput, OutOfTime, limited, no_printing
+from lifeteach.reasoning.limits import FATAL, AskedForInput, OutOfTime, limited, no_printing
 from lifeteach.reasoning.source import raised_at
 
 SECONDS_EACH, SECONDS_IN_ALL = 1.5, 10  # a call also gets a second for each 1000 cells
@@ -23,6 +24,13 @@ def check(function: Callable[..., Any], exercise: str | None = None) -> Verdict:
             "Leave out the brackets and quotes: lt.check(step), not lt.check(step())."
         )
     task = find(getattr(function, "__name__", "?") if exercise is None else exercise)
+    result = judge(function, task)
+    if os.environ.get("NBGRADER_EXECUTION"):  # nbgrader gives full marks unless a cell raises
+        result.require()
+    return result
+
+
+def judge(function: Callable[..., Any], task: Exercise) -> Verdict:
     if complaint := wrong_signature(function, task):
         return Verdict(task.name, "failed", complaint)
 
@@ -47,9 +55,10 @@ def check(function: Callable[..., Any], exercise: str | None = None) -> Verdict:
                     task.name, "not attempted", f'{advice} Stuck? Run `lt.hint("{task.name}")`.'
                 )
             result = failed(task, diagnose(evidence))
-        result.example = "" if isinstance(trial.error, FATAL) else verdict.example(evidence, trial)
-        stopped = isinstance(trial.error, FATAL)
-        result.printed = "" if stopped else evidence.run(trial.args).outcome.printed.rstrip()
+        result.stopped = isinstance(trial.error, FATAL)
+        if not result.stopped:
+            result.example = verdict.example(evidence, trial)
+            result.printed = evidence.run(trial.args).outcome.printed.rstrip()
         return result
 
 

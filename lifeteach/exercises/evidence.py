@@ -11,10 +11,8 @@ import numpy as np
 
 from lifeteach import guards
 from lifeteach.exercises.registry import Arguments, Exercise, Fault
-from lifeteach.reasoning.limits import Limits, Outcome, Stopped
+from lifeteach.reasoning.limits import FATAL, Limits, Outcome, Stopped
 from lifeteach.reasoning.trace import Trace
-
-FATAL = (Stopped, SystemExit, RecursionError, MemoryError)  # after one of these, try nothing more
 
 
 class UsedReference(Stopped):

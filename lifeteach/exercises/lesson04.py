@@ -81,9 +81,9 @@ def late_step(board: Board) -> None:
     above = np.zeros(width, dtype=bool)
     for i in range(height):
         left = 0
-        middle = column_sum(board, above, i, 0)
+        middle = life.column_sum(board, above, i, 0)
         for j in range(width):
-            right = column_sum(board, above, i, j + 1) if j + 1 < width else 0
+            right = life.column_sum(board, above, i, j + 1) if j + 1 < width else 0
             neighbours = left + middle + right - int(board[i][j])
             board[i][j] = lives(board[i][j], neighbours)
             above[j] = board[i][j]

@@ -20,6 +20,7 @@ class Verdict(Rich):
     panels: list[Panel] = field(default_factory=list)
     example: str = ""  # a line of Python that repeats the failure
     printed: str = ""  # what the function printed when it failed
+    stopped: bool = False  # it hung, tried to exit, or had to be stopped for some other reason
 
     def require(self) -> None:
         """Raise AssertionError unless the answer passed."""

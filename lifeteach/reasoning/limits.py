@@ -26,6 +26,9 @@ class Stopped(BaseException):
     """Not an Exception, so that a student's `except Exception` lets it through."""
 
 
+FATAL = (Stopped, SystemExit, RecursionError, MemoryError)  # after one of these, try nothing more
+
+
 class OutOfTime(Stopped):
     def __init__(self) -> None:
         # A bare `except:` would swallow this. So trace the student's frames, and raise it again

@@ -1,0 +1,6 @@
+from lifeteach.classroom.stored import VARYING
+
+
+def pytest_configure(config):
+    # Set here, with its full path, so that pytest can be started in any folder.
+    config.option.nbval_sanitize_with = config.option.nbval_sanitize_with or str(VARYING)

@@ -1,0 +1,156 @@
+"""The `lifeteach` command."""
+
+import argparse
+import signal
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from lifeteach.classroom import handout
+
+FOLDER = "my-lessons"
+LAB_FLAGS = ("--no-browser", "--allow-root", "--debug", "--collaborative", "-y")  # take no value
+WARNING = (
+    "Marking runs students' code with your permissions. It is not a sandbox: use a throwaway "
+    "account, or a container with no network that holds only the hand-ins (docs/marking.md shows "
+    "how). The solutions are public, so marks suit practice and not an exam."
+)
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise ValueError(text)
+    return float(text)
+
+
+def count(text: str) -> int:
+    return int(positive(str(int(text))))
+
+
+def lessons(text: str) -> list[int]:
+    return [int(part) for part in text.split(",")]
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="lifeteach", description="A Jupyter course on in-place updates and loop invariants."
+    )
+    top.add_argument("--version", action="version", version=version("lifeteach"))
+    commands = top.add_subparsers(dest="command", required=True)
+
+    def command(name: str, text: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=text, description=text, epilog=epilog, allow_abbrev=False
+        )
+
+    for each in (
+        command("lab", "Copy the lessons, and open JupyterLab.", "Other options go to JupyterLab."),
+        command("copy", "Put the lessons in a folder. Nothing is ever overwritten."),
+    ):
+        each.add_argument(
+            "folder", metavar="DIR", type=Path, nargs="?", default=FOLDER, help=f"default: {FOLDER}"
+        )
+
+    build = command(
+        "build", "Run the worked lessons in DIR/solutions, and write the student edition in DIR."
+    )
+    build.add_argument(
+        "folder",
+        metavar="DIR",
+        type=Path,
+        nargs="?",
+        default="notebooks",
+        help="default: notebooks",
+    )
+    build.add_argument(
+        "--check",
+        action="store_true",
+        help="run and write nothing; fail if the editions or the package have drifted apart",
+    )
+    build.add_argument(
+        "--force",
+        action="store_true",
+        help="redraw every picture, and replace a student edition that has been edited",
+    )
+
+    grade = command("grade", "Mark a folder or a zip of hand-ins.", WARNING)
+    grade.add_argument("submissions", metavar="SUBMISSIONS", type=Path)
+    grade.add_argument(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help="where to write marks.csv, report.html and students/",
+    )
+    for each, default in ((build, "all"), (grade, "all that were handed in")):
+        each.add_argument(
+            "--lessons",
+            metavar="N,N",
+            type=lessons,
+            action="extend",
+            default=[],
+            help=f"such as 3,4 (default: {default})",
+        )
+    grade.add_argument(
+        "--timeout",
+        metavar="S",
+        type=positive,
+        default=15,
+        help="seconds before one answer's process is killed (default: 15)",
+    )
+    grade.add_argument(
+        "--handin-timeout",
+        metavar="S",
+        type=positive,
+        default=300,
+        help="seconds for one student's whole hand-in (default: 300)",
+    )
+    grade.add_argument(
+        "--memory",
+        metavar="MiB",
+        type=count,
+        default=2048,
+        help="for each hand-in, where the system can limit it (default: 2048)",
+    )
+    grade.add_argument(
+        "--jobs", metavar="N", type=count, help="hand-ins at once (default: one for each core)"
+    )
+    return top
+
+
+def split_lab_options(words: list[str]) -> tuple[list[str], list[str]]:
+    """Separate our words from JupyterLab's, so that the 9999 of `--port 9999` is not a folder."""
+    ours, theirs = [], []
+    for before, word in zip(["", *words], words, strict=False):
+        is_value = before.startswith("-") and "=" not in before and before not in LAB_FLAGS
+        is_theirs = word not in ("-h", "--help") and (word.startswith("-") or is_value)
+        (theirs if is_theirs else ours).append(word)
+    return ours, theirs
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    words, lab_options = split_lab_options(words) if words[:1] == ["lab"] else (words, [])
+    options = vars(parser().parse_args(words))
+    try:
+        match options.pop("command"):
+            case "copy":
+                handout.copy(options["folder"])
+            case "lab":
+                handout.lab(options["folder"], lab_options)
+            case "build":
+                from lifeteach.classroom.build import build
+
+                build(**options)
+            case "grade":
+                from lifeteach.classroom.grade import grade
+
+                signal.signal(signal.SIGTERM, signal.default_int_handler)
+                grade(**options)
+    except (ValueError, OSError) as error:
+        print(f"lifeteach: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\nlifeteach: interrupted. No file is half written.", file=sys.stderr)
+        return 130
+    return 0
