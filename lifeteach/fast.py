@@ -3,6 +3,8 @@
 The board lives in one flat array of uint64 words, row after row, with bit 0 leftmost. Every row
 ends in at least one dead padding bit, which keeps it apart from the next row, and there is a dead
 row and a dead word at each end of the array. So no word needs a test for an edge.
+
+Operators such as |= are used wherever they can be, because they save making another array.
 """
 
 import time
@@ -30,19 +32,19 @@ def full_adder(a: Bits, b: Bits, c: Bits) -> tuple[Bits, Bits]:
 
 
 def row_sums(before: Bits, word: Bits, after: Bits) -> tuple[Bits, Bits]:
-    """Add each cell's left and right neighbours: without the cell itself, and with it."""
+    """Add up each cell's two side neighbours: without it, and with it."""
     left, right = word << 1, word >> 1
-    left |= before >> 63  # the carry between words; |= and the like save making another array
+    left |= before >> 63  # the carry between words
     right |= after << 63
     ones, twos = left ^ right, left & right
     return (ones, twos), (ones ^ word, twos | (ones & word))
 
 
 def next_word(alive: Bits, above: Bits, beside: Bits, below: Bits) -> Bits:
-    """Apply the rule, given the (ones, twos) sums of the neighbours in three rows."""
+    """Apply the rule, given (ones, twos) sums from three rows."""
     result, carry = full_adder(above[0], beside[0], below[0])
     result |= alive  # the count is odd, or the cell is alive...
-    # ...and the count is 2 or 3: exactly one of the four bits that are worth two is set.
+    # ...and it is 2 or 3: just one of the four twos bits is set.
     odd = above[1] ^ beside[1]
     odd ^= below[1]
     odd ^= carry

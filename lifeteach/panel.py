@@ -31,7 +31,7 @@ class Panel:
     marks: dict[str, list[Cell]] = field(default_factory=dict)  # keyed as MARKS; indexes `cells`
     origin: Cell = (0, 0)  # which cell of a larger board is at the top left
     above: NDArray[Any] | None = None  # a saved row, drawn over the grid; marks call it row -1
-    note: str = ""  # a line under the grid
+    note: str = ""  # text under the grid
 
     def __str__(self) -> str:
         top, left = self.origin

@@ -120,7 +120,12 @@ def gist(cell: Any) -> str:
 def execute(notebook: Any, stored: Any) -> None:
     """Run a notebook. Where a cell says what the stored one says, keep that one's exact output."""
     with tempfile.TemporaryDirectory() as folder:
-        options = {"timeout": 120, "record_timing": False, "coalesce_streams": True, "extra_arguments": ["--log-level=ERROR"]}
+        options = {
+            "timeout": 120,
+            "record_timing": False,
+            "coalesce_streams": True,
+            "extra_arguments": ["--log-level=ERROR"],
+        }
         metadata = copy.deepcopy(notebook.metadata)
         NotebookClient(notebook, resources={"metadata": {"path": folder}}, **options).execute()
     notebook.metadata = metadata

@@ -25,7 +25,7 @@ from lifeteach.panel import Panel
 
 MAX_LINE = 2**20
 START = (
-    f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); "
+    f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); "
     "from lifeteach.classroom.worker import main; main()"
 )
 

@@ -17,7 +17,19 @@ from lifeteach.panel import Panel
 from lifeteach.reasoning.limits import Limits
 from lifeteach.reasoning.listing import Code, listing
 
-__all__ = ["bars", "bits", "compare", "course_map", "invariant", "lines", "memory", "references", "rule", "show", "source"]
+__all__ = [
+    "bars",
+    "bits",
+    "compare",
+    "course_map",
+    "invariant",
+    "lines",
+    "memory",
+    "references",
+    "rule",
+    "show",
+    "source",
+]
 
 
 class Shown(Picture):

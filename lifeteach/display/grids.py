@@ -79,14 +79,17 @@ def side_by_side(
     scene.detail = "\n\n".join(map(detail, panels))
     x = y = 0.0
     for panel in panels:
-        rows, columns = panel.cells.shape
+        (rows, columns), notes = panel.cells.shape, panel.note.splitlines()
         ruler = 20 + 7 * (5 if panel.above is not None else len(str(panel.origin[0] + rows - 1)))
         share = (PAGE / min(len(panels), 3) if rows > 8 else PAGE) - ruler - 14
         size = min(30, share / columns, tallest / rows)
         size = math.floor(size) if size > 1 else size
         reach = (
             ruler
-            + max(columns * size, max(len(panel.title) * 13, len(panel.note) * 11) * LETTER)
+            + max(
+                columns * size,
+                max([len(panel.title) * 13, *(len(line) * 11 for line in notes)]) * LETTER,
+            )
             + 10
         )
         if x and x + reach > PAGE + 14:
@@ -100,8 +103,8 @@ def side_by_side(
             grid(scene, Panel("", panel.above[None], marks), x + ruler, y + heading + 18, size, "")
             scene.text(x + ruler - 5, y + heading + 18 + size / 2, "above", 11, FAINT, "right")
         grid(scene, panel, x + ruler, top, size)
-        if panel.note:
-            scene.text(x + ruler, top + rows * size + 14, panel.note, 12)
+        for k, line in enumerate(notes):
+            scene.text(x + ruler, top + rows * size + 14 + 16 * k, line, 12)
         x += reach
     style.legend(scene, **wording)
     return scene

@@ -1,29 +1,27 @@
 """The stepper: scrub through a real run of a function, with its invariant checked as it goes."""
 
 import inspect
-import linecache
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any
 
 import ipywidgets
 import numpy as np
 
 from lifeteach import guards, life
-from lifeteach.board import AnyBoard, Board, Cell, cells_of
+from lifeteach.board import AnyBoard, Board, Cell
 from lifeteach.display import style
-from lifeteach.display.grids import grid
-from lifeteach.display.scene import FAINT, INK, Scene
+from lifeteach.display.moment import SUMS, Drawing
+from lifeteach.display.scene import Scene
 from lifeteach.display.widget import Explorer
-from lifeteach.invariant import INVARIANT, cell
-from lifeteach.panel import Panel
+from lifeteach.invariant import INVARIANT
 from lifeteach.public import bare
-from lifeteach.reasoning.clauses import Clause, breaches, needs, require_clauses, wording
+from lifeteach.reasoning.clauses import Clause, breaches, needs, require_clauses
 from lifeteach.reasoning.limits import OutOfTime, limited
 from lifeteach.reasoning.trace import Moment, Trace
 
 MAX_SIDE = 24
-SUMS = ("left", "middle", "right")
 
 
 class Stepper(Explorer):
@@ -32,37 +30,38 @@ class Stepper(Explorer):
         "Up and down arrows move by row."
     )
 
-    def __init__(self, trace: Trace, invariant: Sequence[Clause], source: bool) -> None:
+    def __init__(self, trace: Trace, invariant: Sequence[Clause], source: bool, at: Cell) -> None:
         self.trace, self.moments, self.new = trace, trace.moments, life.evolve(trace.old, 1)
         has_sums = any(m.starts_cell and len(m.values) > 1 for m in self.moments)
         self.invariant = invariant if trace.named and has_sums else ()
-        self.has_above = any("above" in moment.values for moment in self.moments)
         self.source = source and trace.tree is not None
-        self._checked: dict[int, list[Any]] = {}
-        self.notice = ""
+        self.starts = [k for k, moment in enumerate(self.moments) if moment.starts_cell]
+        self.notice, self._checked = "", dict[int, list[Any]]()
 
-        last = len(self.moments) - 1
-        cells = {k: m.cell for k, m in enumerate(self.moments) if m.starts_cell and m.cell}
-        self.starts = list(cells)
-        rows = [
-            k
-            for k, b in zip(cells, [None, *cells], strict=False)
-            if b is None or cells[b][0] != cells[k][0]
-        ]
+        last, cells = len(self.moments) - 1, [self._best_of_cell(k) for k in self.starts]
+        by_row = groupby(cells, lambda k: (self.moments[k].cell or (0, 0))[0])
+        rows = [next(group) for _, group in by_row]
         self.stops = {"row": [*rows, last], "cell": [*cells, last], "line": range(last + 1)}
-        self.slider = ipywidgets.IntSlider(
-            min(cells, default=0),
-            max=last,
-            description="Scrub",
-            readout=False,
-            layout={"width": "560px"},
-        )
+        self.slider = ipywidgets.IntSlider(max=last, description="Scrub", readout=False)
+        self.slider.layout.width = "560px"
+        self.cursor = at
+        self.moved()
+
         units = ["row", "cell", "line"] if self.source else ["row", "cell"]
-        buttons = [self._mover(unit, -1) for unit in units] + [
-            self._mover(u, 1) for u in units[::-1]
-        ]
+        buttons = [self._mover(unit, -1) for unit in units]
+        buttons += [self._mover(unit, 1) for unit in reversed(units)]
         jump = "First broken clause" if self.invariant else "First read of a changed cell"
         self.lay_out([*buttons, self.button(jump, self.jump)], [self.control(self.slider)])
+
+    def _best_of_cell(self, start: int) -> int:
+        """Where to stop in a cell: once all three sums are known, if nothing has been written."""
+        for k in range(start, len(self.moments)):
+            moment = self.moments[k]
+            if moment.cell != self.moments[start].cell or moment.writes:
+                break
+            if "right" in moment.values:
+                return k
+        return start
 
     def _mover(self, unit: str, way: int) -> ipywidgets.Button:
         label, tip = (f"{unit} ›", f"Next {unit}") if way > 0 else (f"‹ {unit}", f"Previous {unit}")
@@ -82,12 +81,12 @@ class Stepper(Explorer):
             self.slider.value = 0 if key == "Home" else self.slider.max
 
     def moved(self) -> None:
-        visits = (k for k in self.starts if self.moments[k].cell == self.cursor)
+        visits = (k for k in self.stops["cell"] if self.moments[k].cell == self.cursor)
         self.slider.value = next(visits, self.slider.value)
 
     def jump(self) -> None:
         if self.invariant:
-            found = (k for k in self.stops["cell"] if any(self.check(k)))
+            found = (k for k in [*self.starts, self.slider.max] if any(self.check(k)))
             nothing = "No clause is ever broken on this board. "
         else:
             found = (read.moment for read in self.trace.stale)
@@ -113,46 +112,21 @@ class Stepper(Explorer):
 
     def draw(self) -> Scene:
         k = self.slider.value
-        moment, (height, width) = self.moments[k], self.trace.old.shape
-        checked = (
-            k
-            if moment.line is None
-            else self.starts[max(0, bisect_right(self.starts, k) - 1)]
-            if self.starts
-            else k
-        )
-        results = self.check(checked) if checked <= k else [None] * len(self.invariant)
+        moment, earlier = self.moments[k], self.starts[: bisect_right(self.starts, k)]
+        checked = earlier[-1] if earlier and moment.line else k
+        results = self.check(checked)
         stale = [read.cell for read in self.trace.stale if read.moment == k]
         scene = Scene(self.notice + self._describe(moment, stale, results))
         self.notice = ""
 
-        size, x, y = min(32, 312 // max(height, width)), 64, 30
-        if self.has_above:
-            self._draw_above(scene, moment, x, y + 12, size)
-            y += size + 40
-        marks = {
-            "old": [c for c in np.ndindex(height, width) if c not in moment.done],
-            "new": sorted(moment.done),
-            "read": moment.reads if self.source else [],
-            "focus": [moment.cell] if moment.cell else [],
-            "cause": stale,
-            "wrong": [c for c in cells_of(moment.board != self.new) if c in moment.done],
-        }
-        scene.text(10, y - 9, "new" if len(self.trace.args) > 1 else "board", 12, bold=True)
-        if len(self.trace.args) > 1:
-            scene.text(x + width * size + 16, y - 9, "old", 12, bold=True)
-            read = Panel("", self.trace.old, {"read": marks.pop("read")})
-            grid(scene, read, x + width * size + 60, y, size)
-        grid(scene, Panel("", moment.board, marks), x, y, size)
-        scene.detail = str(Panel("board", moment.board))
-
-        side = max(scene.width + 16, 280)
-        below = self._draw_sums(scene, moment, side, 18) if self.has_above else 18
-        self._draw_clauses(scene, results, self.moments[checked], side, below)
+        drawing = Drawing(scene, self.trace, self.new, moment)
+        drawing.boards(stale, reads=self.source)
+        side = max(scene.width + 8, 300)
+        drawing.clauses(self.invariant, results, self.moments[checked], side, drawing.sums(side))
+        scene.width = max(scene.width, 780)  # so that the canvas keeps its size while scrubbing
         style.legend(scene)
         if self.source:
-            self._draw_source(scene, moment)
-        scene.width = max(scene.width, 780)  # so that the canvas keeps its size while scrubbing
+            drawing.source()
         return scene
 
     def _describe(self, moment: Moment, stale: list[Cell], results: list[Any]) -> str:
@@ -182,100 +156,18 @@ class Stepper(Explorer):
             return f"{words} Broken: clause {' and '.join(broken)}."
         return words + " No clause is broken." * ([] in results)
 
-    def _draw_above(self, scene: Scene, moment: Moment, x: float, y: float, size: float) -> None:
-        scene.text(10, y + size / 2, "above", 12, bold=True)
-        row = moment.values.get("above", np.zeros(0))[: len(self.new[0]) + 2]
-        if len(row):
-            marks = {"saved": [(0, c) for c in range(len(row))], "wrong": []}
-            labels = []
-            for c in range(len(row)):
-                origin = moment.origins.get(c)
-                labels.append(
-                    str(origin.cell[0]) if origin else "?" if c in moment.origins else "–"
-                )
-                scene.text(x + (c + 0.5) * size, y - 9, labels[-1], 10, FAINT, "center")
-                marks["wrong"] += [(0, c)] * bool(origin and row[c] != self.trace.old[origin.cell])
-            scene.text(10, y - 9, "from row", 10, FAINT)
-            grid(scene, Panel("", row[None], marks), x, y, size, rulers="")
-            scene.description += f" above came from rows {' '.join(labels)}."
-
-    def _draw_sums(self, scene: Scene, moment: Moment, x: float, y: float) -> float:
-        scene.text(x, y, "The old cells of the three columns", bold=True)
-        for k, name in enumerate(SUMS):
-            left = x + 90 + 96 * k
-            scene.text(
-                left + 11,
-                y + 118,
-                f"{name} = {moment.values.get(name, '–')}",
-                12,
-                INK,
-                "center",
-                mono=True,
-            )
-            if moment.cell:
-                i, c = moment.cell[0], moment.cell[1] + k - 1
-                column = np.array([[cell(self.trace.old, r, c)] for r in (i - 1, i, i + 1)])
-                on_board = 0 <= c < len(self.new[0])
-                inside = [(r, 0) for r in range(3) if on_board and 0 <= i + r - 1 < len(self.new)]
-                scene.text(
-                    left + 11,
-                    y + 26,
-                    f"column {c}" if on_board else "off the board",
-                    10,
-                    FAINT,
-                    "center",
-                )
-                grid(scene, Panel("", column, {"window": inside}), left, y + 37, 22, rulers="")
-                scene.text(x, y + 48 + 22 * k, f"row {i + k - 1}", 10, FAINT)
-        return y + 150
-
-    def _draw_clauses(
-        self, scene: Scene, results: list[Any], when: Moment, x: float, y: float
-    ) -> None:
-        if self.invariant:
-            scene.text(
-                x,
-                y,
-                f"The invariant, {f'just before cell {when.cell}' if when.line else 'at the end'}",
-                bold=True,
-            )
-        y += 22
-        for n, (clause, found) in enumerate(zip(self.invariant, results, strict=True), 1):
-            sign, colour = (
-                ("–", FAINT)
-                if found is None
-                else ("✗ broken", style.RED)
-                if found
-                else ("✓ holds", style.GREEN)
-            )
-            scene.text(x, y, sign, 12, colour, bold=True)
-            text = f"{n}. {wording(clause).replace('`', '')}"
-            if found and found[0]:
-                text += " False for " + ", ".join(f"{k} = {v}" for k, v in found[0].items()) + "."
-            y = scene.paragraph(x + 72, y, text, max(300, 740 - x - 40), size=12) + 2
-
-    def _draw_source(self, scene: Scene, moment: Moment) -> None:
-        tree, y = self.trace.tree, scene.height + 6
-        assert tree and tree.end_lineno
-        first = max(tree.lineno, min((moment.line or tree.end_lineno) - 12, tree.end_lineno - 24))
-        for number in range(first, min(tree.end_lineno, first + 24) + 1):
-            if number == moment.line:
-                scene.box(12, y - 8.5, 754, 17, stroke=None, fill="#fff3b0")
-                scene.text(16, y, "▶", 10)
-            text = linecache.getline(self.trace.code.co_filename, number).rstrip().expandtabs(4)
-            scene.text(32, y, text[:100], 12, mono=True)
-            y += 17
-
 
 def stepper(
     function: Callable[..., Any],
     board: AnyBoard,
     invariant: Sequence[Clause] = INVARIANT,
     source: bool = True,
+    at: Cell = (0, 0),
 ) -> Stepper:
     """Run `function` on a copy of the board, up to 24 x 24, and return the run to scrub through.
 
-    A function of two boards, like `step`, is given a dead one to fill. source=False hides the code.
+    A function of two boards, like `step`, is given a dead one to fill. source=False hides the code,
+    and `at` is the cell to show first.
     """
     function = bare(function)
     if not inspect.isfunction(function):
@@ -290,4 +182,4 @@ def stepper(
     old: Board = np.array(board)
     with limited(3, 3) as limits:
         trace = Trace(limits, function, *([old, np.zeros_like(old)] if wanted == 2 else [old]))
-    return Stepper(trace, invariant, source)
+    return Stepper(trace, invariant, source, guards.require_cell(old.shape, *at))

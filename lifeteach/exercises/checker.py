@@ -49,7 +49,7 @@ def judge(function: Callable[..., Any], task: Exercise) -> Verdict:
             trial = evidence.smallest
             if isinstance(trial.error, NotImplementedError) and len(evidence.trials) == 1:
                 place = raised_at(trial.error)
-                where = f" in {place.function}" if place else ""
+                where = f" in `{place.function}`" if place else ""
                 advice = f"Replace `raise NotImplementedError`{where} with your answer."
                 return Verdict(
                     task.name, "not attempted", f'{advice} Stuck? Run `lt.hint("{task.name}")`.'

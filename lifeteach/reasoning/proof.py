@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from lifeteach import fast
 from lifeteach.board import Cell
-from lifeteach.invariant import is_new
+from lifeteach.invariant import is_new, old_sum
 from lifeteach.panel import Panel, Rich
-from lifeteach.reasoning.clauses import needs
+from lifeteach.reasoning.clauses import needs, wording
+from lifeteach.reasoning.replay import LeftLoop, Replay
+from lifeteach.reasoning.source import raised_at
 
 
 @dataclass(repr=False)
@@ -32,6 +35,46 @@ class Proof(Rich):
         )
 
 
+LEADS = {
+    "code wrong": "Your code is wrong.",
+    "invariant false": "Your invariant is false. The code's results were right on every board "
+    "tried, but a real run breaks a clause.",
+    "invariant too weak": "Your invariant is too weak. It allows the “Before” state, which no "
+    "right run reaches, and the next step goes wrong from there.",
+}
+
+
+def refutation(replay: Replay, real: bool, wrong_result: str | None) -> Proof:
+    """Explain a counterexample. `real` says whether a run from the start reaches it."""
+    cause = "code wrong" if wrong_result else "invariant false" if real else "invariant too weak"
+    proof = Proof("refuted", "", cause=cause, obligation=replay.step)
+    if isinstance(replay.error, LeftLoop):
+        proof.obligation, what = "termination", str(replay.error)
+    elif replay.error:
+        proof.obligation = "every index in range"
+        what = f"It raises {type(replay.error).__name__}: {replay.error}."
+        if place := raised_at(replay.error):
+            proof.line, what = place.number, f"{what}\nAt {place}"
+    elif clause := replay.broken[0][0]:
+        proof.clause, what = clause.__name__, f"Afterwards, `{clause.__name__}` is false"
+        what += f": “{wording(clause)}”" if clause.__doc__ else "."
+    else:
+        what = "A cell is not new at the end."
+
+    old, places = replay.old, {"cell step": f" at cell {replay.at}", "start": "", "exit": ""}
+    where = f"{len(old)} x {len(old[0])} board" + places.get(replay.step, f" in row {replay.at[0]}")
+    lead = f"{LEADS[cause]} {wrong_result or ''}".strip()
+    proof.message = f"{lead}\nThe obligation “{proof.obligation}” fails on a {where}. {what}"
+
+    window = around(old.shape, replay.at)
+    origin = window[0].start, window[1].start
+    boards = {"old": old, "new": fast.run(old, 1)}
+    proof.panels = [Panel(title, board[window], {}, origin) for title, board in boards.items()]
+    states = [("Before", replay.before, []), ("After", replay.after, replay.broken[:1])]
+    proof.panels += [state_panel(*state, window) for state in states if state[1]]
+    return proof
+
+
 def state_panel(
     title: str, state: dict[str, Any], broken: list[Any], window: tuple[slice, slice]
 ) -> Panel:
@@ -51,12 +94,15 @@ def state_panel(
     marks["wrong"] = [
         (r, c) for r, c in marks["wrong"] if r < len(shown) and 0 <= c < shown.shape[1]
     ]
-    sums = ", ".join(f"{name} = {state[name]}" for name in ("left", "middle") if name in state)
+    notes = []
+    for name, c in [("left", j - 1), ("middle", j)] if "left" in state else []:
+        true = old_sum(np.asarray(state["old"]), i, c)
+        notes.append(f"{name} = {state[name]}" + f" (old sum: {true})" * int(state[name] != true))
     above = np.array(list(state["above"]), dtype=bool)[window[1]]
-    return Panel(title, shown, marks, (top, left), above, sums)
+    return Panel(title, shown, marks, (top, left), above, "\n".join(notes))
 
 
-def around(shape: Cell, at: Cell, span: int = 7) -> tuple[slice, slice]:
+def around(shape: tuple[int, ...], at: Cell, span: int = 7) -> tuple[slice, slice]:
     """Return the part of a board, at most `span` across, that surrounds a cell."""
     top, left = (max(0, min(k - span // 2, size - span)) for k, size in zip(at, shape, strict=True))
     return slice(top, top + span), slice(left, left + span)

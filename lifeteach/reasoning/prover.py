@@ -2,23 +2,22 @@
 
 import inspect
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 
 import numpy as np
 import z3
 
-from lifeteach import fast, life
-from lifeteach.board import Board, Cell, cells_of
+from lifeteach import life
+from lifeteach.board import Board, Cell
 from lifeteach.invariant import INVARIANT
-from lifeteach.panel import Panel, as_text
 from lifeteach.public import bare
 from lifeteach.reasoning import obligations as ob
-from lifeteach.reasoning.clauses import Clause, require_clauses, wording
+from lifeteach.reasoning.clauses import Clause, require_clauses
 from lifeteach.reasoning.limits import limited, no_printing
-from lifeteach.reasoning.proof import Proof, around, state_panel
-from lifeteach.reasoning.replay import LeftLoop, Replay, Replayer, Values, true_state
+from lifeteach.reasoning.proof import Proof, refutation
+from lifeteach.reasoning.replay import Replay, Replayer, Values, steps_of, true_state, wrong_result
 from lifeteach.reasoning.source import raised_at
 from lifeteach.reasoning.values import Cond, Num, Term, Unsupported, both, negate
 
@@ -116,12 +115,17 @@ class Prover:
         failed = {name for _, name, _ in failures}
         self.results = {name: "fails" if name in failed else "holds" for name in ob.OBLIGATIONS}
 
-        # A failure in a state that a real run reaches is shown in preference to any other.
-        for real, (step, _, goal) in product((True, False), failures):
-            if gap and not real:
-                break
-            if replay := self.counterexample(step, goal, real):
-                return self.explain(replay, real)
+        # A failure that a real run reaches is shown in preference to any other.
+        for step, _, goal in failures:
+            if replay := self.counterexample(step, goal, real=True):
+                return self.explain(replay, real=True)
+        if failures and not gap and (wrong := wrong_result(self.function, np.zeros((1, 1), bool))):
+            for name, i, j in steps_of(wrong[0].shape)[:-1]:
+                if replay := self.replay(wrong[0], name, (i, j), None):
+                    return self.explain(replay, real=True)
+        for step, _, goal in [] if gap else failures:
+            if replay := self.counterexample(step, goal, real=False):
+                return self.explain(replay, real=False)
         if gap:
             error = Unsupported(gap[2])
             error.place = gap[1]
@@ -129,7 +133,7 @@ class Prover:
         self.results = {name: result for name, result in self.results.items() if result == "holds"}
         if failures:
             raise Undecided("An obligation failed, but its counterexample could not be replayed.")
-        if self.wrong_result(np.ones((3, 4), dtype=bool)):
+        if wrong_result(self.function, np.ones((3, 4), dtype=bool)):
             self.results = {}
             raise Undecided(
                 "The function fails a test, so it does something that its source hides."
@@ -196,104 +200,25 @@ class Prover:
             for name in ("left", "middle"):
                 if name in values:
                     forced[name] = self.nearest(solver, values[name], forced[name])
-        self.old, self.at = old, (i, j)
+        return self.replay(old, step.name, (i, j), forced)
+
+    def replay(self, old: Board, step: str, at: Cell, forced: Values | None) -> Replay | None:
         with limited(10, 10) as limits, no_printing():
             replayer = Replayer(self.function, self.claims.pieces, old)
-            replay: Replay | None = limits.call(
-                replayer.replay, step.name, (i, j), forced, self.invariant
+            found: Replay | None = limits.call(
+                replayer.replay, step, at, forced, self.invariant
             ).value
-        return replay
-
-    def wrong_result(self, old: Board) -> str | None:
-        """Run the whole function on this board and others. Describe the first wrong result."""
-        with limited(5, 20) as limits, no_printing():
-            for board in trial_boards(old):
-                result, size = board.copy(), f"{len(board)} x {len(board[0])}"
-                error = limits.call(self.function, result).error
-                name = f"the {size} board `{as_text(board, '/')}`"
-                name = name if board.size <= 40 else f"a {size} board"
-                if error is not None:
-                    return f"On {name} it raises {type(error).__name__}."
-                if wrong := cells_of(result != fast.run(board, 1)):
-                    return f"On {name} it gets cell {wrong[0]} wrong."
-        return None
+        return found
 
     def explain(self, replay: Replay, real: bool) -> Proof:
-        wrong, (height, width) = self.wrong_result(self.old), self.old.shape
-        obligation, clause, place = replay.step, None, None
-        if replay.error:
-            obligation = (
-                "termination" if isinstance(replay.error, LeftLoop) else "every index in range"
+        wrong = wrong_result(self.function, replay.old)
+        if real and replay.error and not wrong:
+            error = Unsupported(
+                "it uses a negative index, leaves a loop early or has another range, though its "
+                "results look right"
             )
-            place = raised_at(replay.error)
-            what = (
-                str(replay.error)
-                if isinstance(replay.error, LeftLoop)
-                else f"It raises {type(replay.error).__name__}: {replay.error}."
-            )
-            if real and not wrong:
-                error = Unsupported(f"{what[0].lower()}{what[1:-1]}, though the results look right")
-                error.place = place or self.claims.loop_place
-                raise error
-            what += f"\nAt {place}" if place else ""
-        else:
-            clause = replay.broken[0][0]
-            what = (
-                f"Afterwards, the clause `{clause.__name__}` is false"
-                if clause
-                else "A cell is not new at the end"
-            )
-            what += f": “{wording(clause)}”" if clause and inspect.getdoc(clause) else "."
-
-        if wrong:
-            cause, lead = "code wrong", f"Your code is wrong. {wrong}"
-        elif real:
-            cause, lead = (
-                "invariant false",
-                "Your invariant is false of this code. The results were right on every board tried, but a real run breaks a clause.",
-            )
-        else:
-            cause, lead = (
-                "invariant too weak",
-                "Your invariant is too weak. It allows the “Before” state below, which no right run reaches, and the next step goes wrong from there.",
-            )
-        where = {"cell step": f" at cell {self.at}", "start": "", "exit": ""}.get(
-            replay.step, f" in row {self.at[0]}"
-        )
-        message = f"{lead}\nThe obligation “{obligation}” fails on a {height} x {width} board{where}. {what}"
-        self.results[obligation] = "fails"
-
-        window = around((height, width), self.at)
-        origin = window[0].start, window[1].start
-        panels = [
-            Panel("old", self.old[window], {}, origin),
-            Panel("new", fast.run(self.old, 1)[window], {}, origin),
-        ]
-        panels += [state_panel("Before", replay.before, [], window)] if replay.before else []
-        panels += (
-            [state_panel("After", replay.after, replay.broken[:1], window)] if replay.after else []
-        )
-        return Proof(
-            "refuted",
-            message,
-            [],
-            cause,
-            obligation,
-            clause.__name__ if clause else None,
-            place.number if place else None,
-            panels,
-        )
-
-
-def trial_boards(first: Board) -> Iterator[Board]:
-    """Yield a board, all very small ones, and random ones of its own size and a little larger."""
-    yield first
-    for shape in [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 3), (3, 2)]:
-        yield from (
-            np.reshape(cells, shape) for cells in product((False, True), repeat=shape[0] * shape[1])
-        )
-    random = np.random.RandomState(0)
-    sizes: list[Cell] = [(5, 6), (len(first) + 2, len(first[0]) + 2), (len(first), len(first[0]))]
-    for height, width in sizes:
-        for _ in range(min(60, 1 + 150_000 // (height * width))):
-            yield random.random_sample((height, width)) < random.uniform(0.25, 0.65)
+            error.place = raised_at(replay.error) or self.claims.loop_place
+            raise error
+        proof = refutation(replay, real, wrong[1] if wrong else None)
+        self.results[proof.obligation or ""] = "fails"
+        return proof

@@ -2,17 +2,20 @@
 
 import ast
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from lifeteach import fast
-from lifeteach.board import Board, Cell
+from lifeteach.board import Board, Cell, cells_of
 from lifeteach.invariant import cell, old_sum
+from lifeteach.panel import as_text
 from lifeteach.reasoning.clauses import Clause, breaches
 from lifeteach.reasoning.interpreter import enclosed
+from lifeteach.reasoning.limits import limited, no_printing
 from lifeteach.reasoning.obligations import Pieces, about_rows
 from lifeteach.reasoning.source import definition, names_in
 
@@ -66,9 +69,20 @@ def true_state(old: Board, i: int, j: int) -> Values:
     }
 
 
+def steps_of(shape: tuple[int, ...]) -> list[tuple[str, int, int]]:
+    """List the steps of a whole run, each with the cell that it starts before."""
+    (height, width), steps = shape, [("start", 0, 0)]
+    for i in range(height):
+        cells = [("cell step", i, j) for j in range(width)]
+        steps += [("row start", i, 0), *cells, ("row end", i, width)]
+    return [*steps, ("exit", height, 0), ("", height, 0)]
+
+
 @dataclass
 class Replay:
+    old: Board
     step: str
+    at: Cell
     before: Values = field(default_factory=dict)
     after: Values = field(default_factory=dict)
     error: Exception | None = None
@@ -93,7 +107,9 @@ class Replayer:
 
     def run(self, statements: list[ast.stmt], may_leave: bool = False) -> None:
         if id(statements) not in self.compiled:
-            text = f"def {self.name}():\n global {', '.join(self.local)}\n for _once in [0]: pass\n else: return ..."
+            # Inside a loop of one turn, so that break, continue and return keep their meaning.
+            text = f"def {self.name}():\n global {', '.join(self.local)}\n"
+            text += " for _once in [0]: pass\n else: return ..."
             wrapper: Any = ast.parse(text)
             wrapper.body[0].body[1].body += [
                 WithoutAnnotations().visit(copy.deepcopy(s)) for s in statements
@@ -147,15 +163,7 @@ class Replayer:
 
         Return None unless the invariant holds before the step and something fails in it.
         """
-        (i, j), (height, width) = at, self.old.shape
-        steps = [("start", 0, 0)]
-        for r in range(height):
-            steps += [
-                ("row start", r, 0),
-                *[("cell step", r, c) for c in range(width)],
-                ("row end", r, width),
-            ]
-        steps += [("exit", height, 0), ("", height, 0)]
+        (i, j), steps = at, steps_of(self.old.shape)
         k = steps.index((step, i, j))
         earlier = steps[:k]
         if forced:
@@ -169,7 +177,7 @@ class Replayer:
             clauses = [c for c in invariant if about_rows(c) or "left" in values]
             return [(clause, found) for clause in clauses if (found := breaches(clause, values))]
 
-        result = Replay(step)
+        result = Replay(self.old, step, at)
         if step != "start":
             if forced:
                 self.force(forced)
@@ -189,3 +197,29 @@ class Replayer:
             else [(None, [{"r": r, "c": c} for r, c in wrong])] * bool(wrong)
         )
         return result if result.broken else None
+
+
+def trial_boards(first: Board) -> Iterator[Board]:
+    """Yield a board, all very small ones, and random ones of its own size and a little larger."""
+    yield first
+    for shape in [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 3), (3, 2)]:
+        for cells in product((False, True), repeat=shape[0] * shape[1]):
+            yield np.reshape(cells, shape)
+    random = np.random.RandomState(0)
+    for height, width in [(5, 6), (len(first) + 2, len(first[0]) + 2), first.shape]:
+        for _ in range(min(60, 1 + 150_000 // (height * width))):
+            yield random.random_sample((height, width)) < random.uniform(0.25, 0.65)
+
+
+def wrong_result(function: Callable[..., Any], first: Board) -> tuple[Board, str] | None:
+    """Run the whole function on this board and on others. Return the first that it gets wrong."""
+    with limited(5, 20) as limits, no_printing():
+        for board in trial_boards(first):
+            result, size = board.copy(), f"{len(board)} x {len(board[0])} board"
+            error = limits.call(function, result).error
+            name = f"the {size} `{as_text(board, '/')}`" if board.size <= 40 else f"a {size}"
+            if error is not None:
+                return board, f"On {name} it raises {type(error).__name__}."
+            if wrong := cells_of(result != fast.run(board, 1)):
+                return board, f"On {name} it gets cell {wrong[0]} wrong."
+    return None

@@ -78,6 +78,7 @@ class Trace:
         self.outcome: Outcome = limits.call(function, *self.args, tracer=self._follow)
         self._record(None, self.last_locals)
         self.named = any(moment.starts_cell for moment in self.moments)
+        self.has_above = any("above" in moment.values for moment in self.moments)
         if not self.named:
             self._find_cells_by_writes()
 
