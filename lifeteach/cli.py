@@ -120,7 +120,7 @@ def parser() -> argparse.ArgumentParser:
 
 def split_lab_options(words: list[str]) -> tuple[list[str], list[str]]:
     """Separate our words from JupyterLab's, so that the 9999 of `--port 9999` is not a folder."""
-    ours, theirs = [], []
+    ours, theirs = list[str](), list[str]()
     for before, word in zip(["", *words], words, strict=False):
         is_value = before.startswith("-") and "=" not in before and before not in LAB_FLAGS
         is_theirs = word not in ("-h", "--help") and (word.startswith("-") or is_value)

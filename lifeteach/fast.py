@@ -18,7 +18,7 @@ from lifeteach import guards
 from lifeteach.board import AnyBoard, Board
 
 Bits = Any  # one word, or an array of words: the same code serves both
-Flat = NDArray[np.uint64]
+Flat = NDArray[Any]  # uint64 words
 
 BAND = 16_000  # words worked on together: few enough for the results to stay in the CPU's cache
 

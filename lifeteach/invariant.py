@@ -9,6 +9,8 @@ A clause asks by name for what it needs:
 The stepper calls these functions on real runs, and the prover reads them for every board size.
 """
 
+from collections.abc import Callable
+
 from lifeteach.board import Board
 
 
@@ -58,7 +60,7 @@ def middle_is_old_sum(middle: int, old: Board, i: int, j: int) -> bool:
     return middle == old_sum(old, i, j)
 
 
-INVARIANT = (
+INVARIANT: tuple[Callable[..., bool], ...] = (
     earlier_cells_are_new,
     other_cells_are_old,
     above_holds_old_cells,

@@ -9,7 +9,6 @@ import time
 from contextlib import contextmanager
 
 import nbformat
-from playwright.sync_api import sync_playwright
 
 SETTINGS = {
     "notebook-extension/tracker": '{"windowingMode": "none"}',
@@ -61,9 +60,8 @@ class Lab:
 
     def open(self, name):
         if self.page.url.startswith("http"):  # end the last kernel, and leave without a question
-            self.page.evaluate(
-                f"{PANEL}.context.model.dirty = false; jupyterapp.serviceManager.sessions.shutdownAll()"
-            )
+            self.page.evaluate(f"{PANEL}.context.model.dirty = false")
+            self.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
         self.page.goto(f"{self.address}/lab/tree/{name}?reset&token={self.token}")
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         self.page.wait_for_function(
@@ -109,6 +107,8 @@ class Lab:
 
 @contextmanager
 def lab(home, chromium, scale=1):
+    from playwright.sync_api import sync_playwright  # the conda environment does without it
+
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with server(home) as (address, token), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=flags)

@@ -1,8 +1,13 @@
-"""Oracles and small tools for the tests. Nothing here uses lifeteach."""
+"""Small tools for the tests, and oracles that share no code with lifeteach."""
 
+import hashlib
+import importlib
+import json
+import linecache
 import os
 import shutil
 import subprocess
+import sys
 from collections import Counter
 from itertools import product
 from pathlib import Path
@@ -74,3 +79,30 @@ def golly(path, generations, scratch):
             nodes.append({(i + a, j + b) for k, (a, b) in pairs for i, j in nodes[k]})
     half = 2 ** (level - 1)
     return {(i - half + 1, j - half) for i, j in nodes[-1]}
+
+
+def define(source, name, **names):
+    """Run source as a notebook cell would be run, and return one of its functions."""
+    file = f"<cell {hashlib.sha1(source.encode()).hexdigest()}>"
+    linecache.cache[file] = (len(source), None, (source + "\n").splitlines(True), file)
+    scope = {"np": np, "lt": importlib.import_module("lifeteach"), "__name__": "__main__", **names}
+    exec(compile(source, file, "exec"), scope)
+    return scope[name]
+
+
+def notebook(*sources):
+    """Return the text of a notebook with these code cells."""
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [{**cell, "source": source, "id": f"c{k}"} for k, source in enumerate(sources)]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+
+
+def lifeteach(*words, **options):
+    command = [sys.executable, "-m", "lifeteach", *map(str, words)]
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", **options
+    )
+
+
+STUDENT = sorted((ROOT / "notebooks").glob("*.ipynb"))
+WORKED = sorted((ROOT / "notebooks/solutions").glob("*.ipynb"))

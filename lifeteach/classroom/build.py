@@ -90,15 +90,13 @@ def drift(path: Path, worked: Any) -> Iterator[str]:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if (function.__doc__ or "").startswith("WRONG on purpose"):
                 ours |= meaning(listing(function))
-    for cell in code:
-        for name, text in (
-            meaning(cell.source).items() if re.search("^def ", cell.source, re.M) else ()
-        ):
+    for cell in (cell for cell in code if re.search("^def ", cell.source, re.M)):
+        for name, text in meaning(cell.source).items():
             if name in ours and text != ours[name]:
                 yield f"{path.name}: `{name}` differs from the package's function"
             elif name in EXERCISES and name != exercise_in(cell):
                 yield f"{path.name}: `{name}` gives away an exercise, outside solution markers"
-    answered = [name for cell in code if (name := exercise_in(cell))]
+    answered = list(filter(None, map(exercise_in, code)))
     checked = [found[1] for cell in code if (found := CHECK.fullmatch(cell.source.strip()))]
     if answered != checked:
         yield f"{path.name}: each exercise needs one cell with `lt.check(its_name)` after it"
@@ -120,7 +118,7 @@ def gist(cell: Any) -> str:
 def execute(notebook: Any, stored: Any) -> None:
     """Run a notebook. Where a cell says what the stored one says, keep that one's exact output."""
     with tempfile.TemporaryDirectory() as folder:
-        options = {
+        options: dict[str, Any] = {
             "timeout": 120,
             "record_timing": False,
             "coalesce_streams": True,

@@ -142,7 +142,7 @@ def is_wrapper(files: list[File], zipped: bool) -> bool:
                 for name in exercises_in(cells)
             ):
                 return True
-    return zipped
+    return zipped or is_wrapper([File(f.parts[1:], f.open) for f in notebooks], zipped)
 
 
 def collect(source: Path, stack: ExitStack) -> tuple[list[HandIn], list[str]]:
@@ -152,9 +152,8 @@ def collect(source: Path, stack: ExitStack) -> tuple[list[HandIn], list[str]]:
     elif zipfile.is_zipfile(source):
         files = members(stack.enter_context(zipfile.ZipFile(source)))
     else:
-        raise ValueError(
-            f"{source} {'is not a folder or a whole zip file' if source.exists() else 'does not exist'}."
-        )
+        problem = "is not a folder or a whole zip file" if source.exists() else "does not exist"
+        raise ValueError(f"{source} {problem}.")
     files = sorted(filter(is_wanted, files), key=lambda file: file.parts)
     while is_wrapper([f for f in files if len(f.parts) > 1 or belongs(f)], not source.is_dir()):
         files = [File(f.parts[1:] or f.parts, f.open) for f in files if f.parts[1:] != ("",)]
@@ -202,7 +201,8 @@ def flag_namesakes(handins: list[HandIn], strays: list[str]) -> list[HandIn]:
         strays += [h.files[0].name for h in group if not any(h is other for other in real)]
         for handin in real if len(real) > 1 else ():
             handin.notes.append(
-                f"Duplicate name: one of {len(real)} hand-ins, each with its own row. This is {handin.files[0].parts[0]}."
+                f"Duplicate name: one of {len(real)} hand-ins, each with its own row. "
+                f"This is {handin.files[0].parts[0]}."
             )
         result += real
     return sorted(result, key=lambda handin: handin.student.casefold())

@@ -35,9 +35,10 @@ def copy(folder: Path) -> None:
                     raise
             added += 1
         elif edition(target) != edition(lesson):
+            state = "is" if edition(target) else "may be"
             print(
-                f"{lesson.name}: a newer version {'is' if edition(target) else 'may be'} available. "
-                "Yours is untouched. To get the new one, rename yours and run this command again."
+                f"{lesson.name}: a newer version {state} available. Yours is untouched. "
+                "To get the new one, rename yours and run this command again."
             )
     print(f"Your lessons are in {folder.resolve()} ({added} added, {len(lessons()) - added} kept).")
 

@@ -28,8 +28,8 @@ class Outbox:
             self.ours = {}
         if edited := self.edited(names):
             raise ValueError(
-                f"{folder / edited[0]} has been edited, or was not written by lifeteach, so it will "
-                "not be replaced. Move it, or choose another --out folder."
+                f"{folder / edited[0]} has been edited, or was not written by lifeteach, so it "
+                "will not be replaced. Move it, or choose another --out folder."
             )
         (folder / "students").mkdir(parents=True, exist_ok=True)
         self.drafts = Path(

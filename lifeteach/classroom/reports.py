@@ -95,7 +95,8 @@ class Reports:
             elif verdict.status == "failed":
                 self.unnamed[name] += 1
             if source := marked.sources.get(name):
-                body += f"<details><summary>The answer that was marked</summary>{results.block(source)}</details>"
+                body += "<details><summary>The answer that was marked</summary>"
+                body += f"{results.block(source)}</details>"
             body += "</section>"
         return page(f"Feedback for {marked.student}", body)
 
@@ -127,7 +128,8 @@ class Reports:
             entry = entry_for(mistake, name)
             body += f"<h3>{mistake} in {name}: {count} of {len(rows)}</h3>"
             body += f"<p>Revisit section <b>{escape(entry.section)}</b>. They were told:</p>"
-            body += f"<blockquote>{results.prose(entry.explanation)}</blockquote>{self.examples[name, mistake][1]}"
+            body += f"<blockquote>{results.prose(entry.explanation)}</blockquote>"
+            body += self.examples[name, mistake][1]
         body += "" if commonest else "<p>No known mistake was found.</p>"
         if self.unnamed:
             others = ", ".join(
@@ -137,7 +139,8 @@ class Reports:
 
         def table(pairs: list[tuple[Row, str]]) -> str:
             cells = (
-                f'<tr><th><a href="{quote(row.page)}">{escape(row.student)}</a></th><td>{escape(text)}</td></tr>'
+                f'<tr><th><a href="{quote(row.page)}">{escape(row.student)}</a></th>'
+                f"<td>{escape(text)}</td></tr>"
                 for row, text in pairs
             )
             return f"<table>{''.join(cells)}</table>" if pairs else "<p>None.</p>"

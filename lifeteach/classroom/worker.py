@@ -1,4 +1,4 @@
-"""The process that checks one hand-in. It reads a job as JSON, and writes a line for each answer."""
+"""The process that checks one hand-in. It reads a JSON job, and writes a line for each answer."""
 
 import json
 import os

@@ -50,7 +50,7 @@ def lines(
     ends = sorted(series, key=lambda name: -series[name][-1])
     return Picture(
         figure,
-        f"A plot of {ylabel} against {xlabel}. From highest to lowest at the end: {'; '.join(ends)}.",
+        f"A plot of {ylabel} against {xlabel}. Highest first, at the end: {'; '.join(ends)}.",
     )
 
 

@@ -25,7 +25,8 @@ LESSONS = [
 
 def course_map() -> Scene:
     scene = Scene(
-        "A map of the course. Lessons 01 to 05 follow in order. Lesson 06 needs only 01, and 07 needs 04 and 06."
+        "A map of the course. Lessons 01 to 05 follow in order. "
+        "Lesson 06 needs only 01, and 07 needs 04 and 06."
     )
     scene.detail = "\n".join(" ".join(lesson) for lesson in LESSONS)
     corners = [(16, 16 + 76 * k) for k in range(5)] + [(340, 16), (340, 244)]
@@ -108,8 +109,9 @@ def memory(board: np.ndarray, arrays: Mapping[str, np.ndarray]) -> Scene:
 
 def invariant(height: int, width: int, i: int, j: int, reads: bool) -> Scene:
     scene = Scene(
-        f"A {height} x {width} board just before cell ({i}, {j}). The rows above row {i}, and the first {j} cells of row {i}, "
-        f"are new. The rest are old. above holds old row {i} before column {j}, and old row {i - 1} from there on."
+        f"A {height} x {width} board just before cell ({i}, {j}). "
+        f"The rows above row {i}, and the first {j} cells of row {i}, are new. The rest are old. "
+        f"above holds old row {i} before column {j}, and old row {i - 1} from there on."
     )
     x, y, size = 70, 122, 40
     done = np.array([[is_new(r, c, i, j) for c in range(width)] for r in range(height)])

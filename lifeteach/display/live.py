@@ -110,7 +110,7 @@ class LiveBoard(Explorer):
 
 
 def live(board: AnyBoard | None = None) -> LiveBoard:
-    """Return a board to draw on and play, starting from a copy of `board`. Read it with `.board`."""
+    """Return a copy of `board` to draw on and play. Its `.board` is the state that it is in."""
     board = new_board(20, 40) if board is None else board
     guards.require_board(board)
     return LiveBoard(np.array(board))

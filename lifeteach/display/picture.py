@@ -9,9 +9,8 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.image import BboxImage
 from matplotlib.patches import Circle, Polygon
-from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
 from lifeteach.display.scene import INK, PAPER, Scene
@@ -28,7 +27,7 @@ def paint(scene: Scene) -> Figure:
     figure = new_figure(scene.width, scene.height)
     place = Affine2D().scale(SHARPNESS, -SHARPNESS).translate(0, figure.bbox.height)
     for order, shape in enumerate(scene.shapes):
-        common = {"transform": place, "zorder": order}
+        common: dict[str, Any] = {"transform": place, "zorder": order}
         if shape["kind"] == "path":
             line = {"lw": shape["weight"], "ls": (0, (3, 2)) if shape["dashed"] else "-"}
             colours = {"fc": shape["fill"] or "none", "ec": shape["stroke"] or "none"}
@@ -53,12 +52,19 @@ def paint(scene: Scene) -> Figure:
             rows, columns = shape["rows"], shape["columns"]
             cells = np.unpackbits(np.frombuffer(shape["bits"], np.uint8), count=rows * columns)
             colour = (to_rgba_array(["none", INK]) * 255).astype(np.uint8)
-            area = Bbox.from_bounds(
-                shape["x"], shape["y"] + shape["height"], shape["width"], -shape["height"]
+            corners = [
+                (shape["x"], shape["y"] + shape["height"]),
+                (shape["x"] + shape["width"], shape["y"]),
+            ]
+            area = Bbox((place + figure.transFigure.inverted()).transform(corners))
+            axes = figure.add_axes(area.bounds, zorder=order)
+            axes.imshow(
+                colour[cells.reshape(rows, columns)],
+                aspect="auto",
+                interpolation="nearest",
+                origin="upper",
             )
-            image = BboxImage(TransformedBbox(area, place), interpolation="nearest", zorder=order)
-            image.set_data(colour[cells.reshape(rows, columns)])
-            figure.add_artist(image)
+            axes.set_axis_off()
     return figure
 
 

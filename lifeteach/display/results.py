@@ -36,7 +36,8 @@ def block(text: str) -> str:
 
 def image(picture: Picture) -> str:
     data = base64.b64encode(picture.png).decode()
-    return f'<p><img width="{picture.width}" alt="{escape(repr(picture))}" src="data:image/png;base64,{data}"></p>'
+    attributes = f'width="{picture.width}" alt="{escape(repr(picture))}"'
+    return f'<p><img {attributes} src="data:image/png;base64,{data}"></p>'
 
 
 def drawn(panels: Sequence[Panel]) -> str:
@@ -47,7 +48,8 @@ def card(status: str, heading: str, body: str) -> str:
     colour = GREEN if status in GOOD else RED if status in BAD else ORANGE
     style = f"border-left: 5px solid {colour}; padding: 2px 0 2px 12px; max-width: 820px"
     # The class keeps JupyterLab from typesetting a student's dollar signs as mathematics.
-    return f"<div class='tex2jax_ignore mathjax_ignore' style='{style}'><p><b>{sign(status)} {escape(heading)}</b></p>{body}</div>"
+    title = f"<p><b>{sign(status)} {escape(heading)}</b></p>"
+    return f"<div class='tex2jax_ignore mathjax_ignore' style='{style}'>{title}{body}</div>"
 
 
 def verdict_html(verdict: Verdict, picture: str) -> str:
@@ -63,7 +65,8 @@ def as_html(result: Rich) -> str:
     assert isinstance(result, Proof)
     left = "style='text-align: left'"
     rows = "".join(
-        f"<tr><td {left}>{sign(status)}&nbsp;{status}</td><th {left}>{name}</th><td {left}>{escape(words)}</td></tr>"
+        f"<tr><td {left}>{sign(status)}&nbsp;{status}</td><th {left}>{name}</th>"
+        f"<td {left}>{escape(words)}</td></tr>"
         for name, words, status in result.table
     )
     table = f"<table style='margin-left: 0'>{rows}</table>" if rows else ""

@@ -18,7 +18,7 @@ from lifeteach.display.widget import Explorer
 from lifeteach.invariant import INVARIANT
 from lifeteach.public import bare
 from lifeteach.reasoning.clauses import Clause, breaches, needs, require_clauses
-from lifeteach.reasoning.limits import OutOfTime, limited
+from lifeteach.reasoning.limits import AskedForInput, OutOfTime, limited
 from lifeteach.reasoning.trace import Moment, Trace
 
 MAX_SIDE = 24
@@ -135,6 +135,8 @@ class Stepper(Explorer):
             words = f"Working on cell {moment.cell}." if moment.cell else "Between cells."
         elif isinstance(error, OutOfTime):
             words = "The function had not finished, so it was stopped here."
+        elif isinstance(error, AskedForInput):
+            words = "The function was stopped here, because it waited for the keyboard."
         elif error:
             words = f"The function stopped here with {type(error).__name__}: {error}"
         else:

@@ -58,7 +58,9 @@ def legend(scene: Scene, **wording: str) -> None:
             x, y = 14, y + 24
         mark(scene, name, x, y, 18)
         scene.box(x, y, 18, 18, stroke=RULED)
-        if name == "alive":
+        if name == "alive" and any(shape["kind"] == "bitmap" for shape in scene.shapes):
+            scene.box(x, y, 18, 18, fill=INK)
+        elif name == "alive":
             scene.disc(x + 9, y + 9, 5.5)
         scene.text(x + 24, y + 9, names[name], 12, FAINT)
         x += reach

@@ -1,4 +1,4 @@
-"""What every widget shares: controls above a canvas, a caption, and a picture for when it is off."""
+"""What every widget shares: controls, a canvas, a caption, and a picture for when it is off."""
 
 import html
 from collections.abc import Callable
@@ -7,14 +7,22 @@ from typing import Any, TypeVar
 
 import anywidget
 import ipywidgets
+import numpy as np
 import traitlets
 
-from lifeteach.board import Cell
+from lifeteach import guards
+from lifeteach.board import AnyBoard, Board, Cell
 from lifeteach.display.picture import Picture
 from lifeteach.display.scene import PAPER, Scene
 
 ARROWS = {"ArrowLeft": (0, -1), "ArrowRight": (0, 1), "ArrowUp": (-1, 0), "ArrowDown": (1, 0)}
 Control = TypeVar("Control", bound=ipywidgets.Widget)
+
+
+def small_copy(board: AnyBoard, most: int = 24) -> Board:
+    if max(guards.require_board(board)) > most:
+        raise ValueError(f"This widget takes a board of up to {most} x {most}.")
+    return np.array(board)
 
 
 def menu(label: str, options: Any, **more: Any) -> ipywidgets.Dropdown:

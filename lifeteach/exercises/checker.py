@@ -17,7 +17,7 @@ SECONDS_EACH, SECONDS_IN_ALL = 1.5, 10  # a call also gets a second for each 100
 
 
 def check(function: Callable[..., Any], exercise: str | None = None) -> Verdict:
-    """Check an answer. The exercise is the one with the function's name, unless you name another."""
+    """Check an answer. The exercise is the one with the function's name, or the one named."""
     if not callable(function):
         raise TypeError(
             f"check needs the function itself, but was given {verdict.brief(function)}. "

@@ -79,7 +79,7 @@ class Trial:
 
 
 def compare(trial: Trial) -> Fault | None:
-    """The usual judge: a board must be a proper board, and every result must be the expected one."""
+    """The usual judge: a board must be a proper board, and every result the expected one."""
     if is_board(trial.expected):
         if fault := not_a_board(trial.got):
             return fault

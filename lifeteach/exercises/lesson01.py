@@ -1,6 +1,7 @@
 """Lesson 01: allocating the board."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def some_boards() -> list[Arguments]:
     return [(soup(*shape, density),) for shape in TINY + SMALL for density in (0.5, 1)]
 
 
-def dirty_the_memory(*args: int | Board) -> None:
+def dirty_the_memory(*args: Any) -> None:
     """NumPy reuses small blocks, so leave some full of True for np.empty to be caught with."""
     height, width = np.add(args[0].shape, 2) if isinstance(args[0], np.ndarray) else args
     [np.ones((height, width), dtype=bool) for _ in range(8)]

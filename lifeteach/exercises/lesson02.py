@@ -68,7 +68,7 @@ def careless_count(board: Board, i: int, j: int) -> int:
 def careless_step(board: Board) -> None:
     old = board.copy()
     for i, j in np.ndindex(old.shape):
-        board[i, j] = life.lives(old[i, j], careless_count(old, i, j))
+        board[i, j] = life.lives(bool(old[i, j]), careless_count(old, i, j))
 
 
 @exercise(

@@ -195,7 +195,7 @@ def skips_border(evidence: Evidence) -> bool:
     """Cells along an edge of the board are not being updated. They have fewer neighbours than the
     others, but they follow the same rule."""
     trials = [t for t in single_steps(evidence) if min(t.got.shape) >= 3]
-    edges = [np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]]
+    edges: list[Any] = [np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]]
     fillings = [lambda t: unwritten(evidence, t), lambda t: t.args[0], lambda t: t.args[0] & False]
     for filling in fillings if trials else ():
         skipped = [e for e in edges if all((t.got[e] == filling(t)[e]).all() for t in trials)]

@@ -31,7 +31,7 @@ def no_second_array(evidence: Evidence) -> Fault | None:
 @exercise(
     4,
     "When you reach entry k, which one of the three old values has gone?",
-    "Copy an entry's old value into a variable before you overwrite it, and use it next time round.",
+    "Copy an entry's old value into a variable before you overwrite it, for use next time round.",
     cases=lambda: [
         (np.arange(1, n + 1, dtype=np.int64) ** p,) for n in range(1, 9) for p in (0, 1, 3)
     ],

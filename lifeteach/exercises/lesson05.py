@@ -132,7 +132,7 @@ def expose_borrowed_step() -> Board:
 exercise(
     5,
     "Use two `for` loops, `i` over `range(height)` and `j` over `range(width)`.",
-    "The clauses speak of `board`, `above`, `left` and `middle`, so use those names for those things.",
+    "The clauses speak of `board`, `above`, `left` and `middle`, so use those names.",
     "Run `lt.prove(provable_step)`: it gives the line of anything that it cannot read.",
     name="provable_step",
     cases=each_board,
@@ -144,7 +144,7 @@ exercise(
 
 @mistake("is_new", DIAGRAM)
 def current_cell_new(evidence: Evidence) -> bool:
-    """You count (i, j) itself as new. The diagram shows the moment just before that cell is done."""
+    """You count (i, j) itself as new. The diagram shows the moment before that cell is done."""
     return evidence.behaves_like(lambda r, c, i, j: (r, c) <= (i, j))
 
 

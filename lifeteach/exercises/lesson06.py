@@ -195,7 +195,7 @@ def wrong_word(evidence: Evidence) -> bool:
         if all(chosen.values()) and any(j >> 5 not in words for j, words in chosen.items()):
             return any(t.error is None for t in wide)
     sizes = (8, 16, 64)  # another size of word, used for both the word and the offset
-    return always_at(evidence, *[lambda i, j, n=n: (i, j // n, j % n) for n in sizes])  # type: ignore[misc]
+    return always_at(evidence, *[lambda i, j, n=n: (i, j // n, j % n) for n in sizes])
 
 
 @mistake("get_bit", SHIFT)
@@ -212,7 +212,7 @@ def cannot_clear(evidence: Evidence) -> bool:
     """Your function can make a cell alive, but never dead. Or-ing can only turn bits on, so
     clearing one takes a different operation."""
     return evidence.behaves_like(
-        lambda words, i, j, alive: alive and bits.set_bit(words, i, j, True),
+        lambda words, i, j, alive: bits.set_bit(words, i, j, True) if alive else None,
         lambda words, i, j, alive: bits.set_bit(words, i, j, True),
     )
 

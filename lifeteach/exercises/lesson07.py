@@ -103,7 +103,7 @@ def three_rows() -> Iterator[Arguments]:
 @exercise(
     7,
     "Make eight rows of neighbours, with `left_neighbours` and a mirror image of it.",
-    "Keep each cell's count in three rows of bits (ones, twos, four or more), and add one row at a time.",
+    "Keep the counts in three rows of bits (ones, twos, four or more), and add a row at a time.",
     "Three live cells in the last column give birth in the padding.",
     cases=three_rows,
     banned=[fast.run, life.next_cell, life.step_in_place],

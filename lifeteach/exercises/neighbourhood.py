@@ -16,7 +16,7 @@ from lifeteach.board import Cell
 from lifeteach.exercises.evidence import Evidence, as_plain
 from lifeteach.life import lives
 
-WINDOW = list(product((-1, 0, 1), repeat=2))
+WINDOW = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1)]
 SIDES = [(0, -1), (1, -1), (0, 1), (1, 1)]  # (axis, direction): top, left, bottom, right
 Seen = tuple[list[list[bool]], Any, int, int, Any]  # the board, all results, i, j, this result
 

@@ -87,7 +87,7 @@ def most_held(evidence: Evidence, width: int) -> int:
         nonlocal most, last
         if not is_students(frame.f_code):
             return None
-        written = np.count_nonzero(board != last)
+        written = int(np.count_nonzero(board != last))
         in_comprehension = frame.f_code.co_name.startswith("<")
         if written or isinstance(returned, list | np.ndarray) and not in_comprehension:
             last, values = board.copy(), [returned]

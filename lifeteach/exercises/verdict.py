@@ -101,7 +101,7 @@ def panels(evidence: Evidence, trial: Trial) -> list[Panel]:
     """Draw the arguments, and the expected result beside the actual one."""
     exercise = evidence.exercise
     named = dict(zip(exercise.parameters, trial.args, strict=True))
-    found = []
+    found: list[Panel] = []
     for name, value in named.items():
         if (cells := as_grid(value)) is not None and (name != "new" or cells.any()):
             title = f"{name}, before" if name == exercise.writes else name

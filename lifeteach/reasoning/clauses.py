@@ -19,7 +19,7 @@ def require_clauses(invariant: Any) -> tuple[Clause, ...]:
             )
         if unknown := [name for name in needs(clause) if name not in NAMES]:
             raise ValueError(
-                f"{clause.__name__} asks for {unknown[0]}. A clause can ask for: {', '.join(NAMES)}."
+                f"{clause.__name__} asks for {unknown[0]}. Choose from: {', '.join(NAMES)}."
             )
     return clauses
 

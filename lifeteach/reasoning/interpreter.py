@@ -95,11 +95,10 @@ class Interpreter(Machine):
                 f"the source of `{function.__name__}` cannot be found, or has changed"
             )
         for part in ast.walk(node):
-            odd = isinstance(part, ast.arguments) and (
-                part.vararg or part.kwarg or part.kwonlyargs or part.posonlyargs
-            )
-            odd = odd or isinstance(part, ast.For) and part.orelse
-            odd = odd or part is not node and getattr(part, "decorator_list", None)
+            rare = ("vararg", "kwarg", "kwonlyargs", "posonlyargs")
+            odd = any(getattr(part, name, None) for name in rare)
+            odd |= isinstance(part, ast.For) and bool(part.orelse)
+            odd |= part is not node and bool(getattr(part, "decorator_list", None))
             if odd or not isinstance(part, SYNTAX):
                 with self.at(part, function):
                     raise Unsupported(f"this syntax ({type(part).__name__}) is not modelled")
@@ -200,7 +199,9 @@ class Interpreter(Machine):
     def unroll(self, target: ast.expr, source: ast.expr, body: Callable[[], None]) -> None:
         """Run a short loop, such as one over the three rows of a window, turn by turn."""
         exits = self.frame.exits
-        outer = {kind: exits.pop(kind) for kind in (ast.Break, ast.Continue) if kind in exits}
+        outer: dict[type, Cond] = {
+            kind: exits.pop(kind) for kind in (ast.Break, ast.Continue) if kind in exits
+        }
         for exists, item in self.turns(source):
             skipped = both(self.live, negate(exists))
             self.live = both(self.live, exists)

@@ -79,26 +79,37 @@ class Outcome:
     printed: str = ""
 
 
+class Budget:
+    """Seconds of work. Waiting counts for a third, so that a busy machine fails nobody."""
+
+    def __init__(self, seconds: float) -> None:
+        self.work, self.wait = time.process_time() + seconds, time.monotonic() + 3 * seconds
+
+    def spent(self) -> bool:
+        return time.process_time() > self.work or time.monotonic() > self.wait
+
+
 class Limits:
     """Makes calls under a watchdog. Get one from `limited`."""
 
     active = 0  # how many are in use; pictures are not drawn meanwhile
 
     def __init__(self, each: float, in_all: float) -> None:
-        self.each, self.end = each, time.monotonic() + in_all
-        self.deadline: float | None = None
+        self.each, self.in_all, self.fired = each, Budget(in_all), False
+        self.budget: Budget | None = None  # of the call that is running
         self.thread = ctypes.c_ulong(threading.get_ident())
         self.lock, self.done, self.output = threading.Lock(), threading.Event(), _Printed()
 
     def watch(self) -> None:
-        # An asynchronous exception needs no signals, so it works on every system and thread.
+        # An asynchronous exception needs no signals, so it works on every system and thread. It is
+        # never withdrawn: on Python 3.11, withdrawing one makes the next traced call hang.
         while not self.done.wait(0.05):
             with self.lock:
-                if self.deadline is not None and time.monotonic() > self.deadline:
-                    self.interrupt(ctypes.py_object(OutOfTime))
-
-    def interrupt(self, exception: Any) -> None:
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(self.thread, exception)
+                if (budget := self.budget) and (budget.spent() or self.in_all.spent()):
+                    self.fired = True
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        self.thread, ctypes.py_object(OutOfTime)
+                    )
 
     def call(
         self,
@@ -108,25 +119,26 @@ class Limits:
         more: float = 0,
     ) -> Outcome:
         """Call the function, and report whatever it raises, except the user's own interrupt."""
-        outcome, previous, self.output.text = Outcome(), sys.gettrace(), ""
-        deadline = min(time.monotonic() + self.each + more, self.end)
+        outcome, previous, self.output.text, self.fired = Outcome(), sys.gettrace(), "", False
         try:
             try:
-                self.deadline = deadline
+                self.budget = Budget(self.each + more)
                 sys.settrace(tracer)
                 outcome.value = function(*args)
             finally:
-                self.deadline = None
+                self.budget = None
                 sys.settrace(previous)
-                with self.lock:
-                    if time.monotonic() > deadline:
-                        self.interrupt(None)  # withdraw one that has not arrived yet
+                with self.lock:  # after this, no OutOfTime is still on its way
+                    if self.fired:
                         raise OutOfTime
-        except KeyboardInterrupt:
-            raise
         except BaseException as error:
-            self.deadline = None
+            self.budget = None
             sys.settrace(previous)
+            cause: BaseException | None = error
+            while isinstance(cause, OutOfTime):
+                cause = cause.__context__
+            if isinstance(cause, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
             outcome.error = error
         outcome.printed = self.output.text
         return outcome
@@ -137,8 +149,8 @@ def limited(each: float, in_all: float) -> Iterator[Limits]:
     """Limit the seconds of each call and of them all, capture printing, and refuse input."""
     limits = Limits(each, in_all)
     with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(limits.output))  # type: ignore[type-var]
-        stack.enter_context(redirect_stderr(limits.output))  # type: ignore[type-var]
+        stack.enter_context(redirect_stdout(limits.output))
+        stack.enter_context(redirect_stderr(limits.output))
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         swaps: list[tuple[Any, str, Any]] = [
             (builtins, "input", _refuse_input),

@@ -25,7 +25,7 @@ class Code(Markdown):
 
 
 def listing(function: Callable[..., Any]) -> str:
-    """Return the source with no type annotations or decorators, and lifeteach's names under `lt.`."""
+    """Return the source without annotations or decorators, and with `lt.` on public names."""
     text = inspect.getsource(bare(function))
     node = ast.parse(text).body[0]
     assert isinstance(node, ast.FunctionDef)

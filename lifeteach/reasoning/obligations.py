@@ -134,10 +134,16 @@ class Obligations:
                 raise Unsupported(
                     "the saved row must be called `above`, and be made before the loops"
                 )
-            if names_in(pieces.rows.body, ast.Store) & {"above", closure.node.args.args[0].arg}:
-                raise Unsupported(
-                    "`board` and `above` must stay the same arrays throughout the loops"
-                )
+            arrays = {"above", closure.node.args.args[0].arg}
+            for node in ast.walk(pieces.rows):
+                if (
+                    isinstance(node, ast.Name | ast.FunctionDef)
+                    and names_in([node], ast.Store) & arrays
+                ):
+                    with code.at(node):
+                        raise Unsupported(
+                            "`board` and `above` must stay the same arrays in the loops"
+                        )
             code.writable = [self.board, self.above]
             kinds["above"] = kinds["above"] or kinds_of(self.above.read(C), lambda _: True)
             sums = [n for n in ("left", "middle") if isinstance(code.frame.values.get(n), Num)]
@@ -242,11 +248,11 @@ class Obligations:
             for clause in self.invariant
             if about_rows(clause) or has_sums is not False
         ]
-        # `continue` may end a turn of the inner loop early. Nothing else may leave a piece.
+        # `continue` may end a piece early, unless that skips the inner loop. Nothing else may.
         left_early = [
             when
             for kind, when in code.frame.exits.items()
-            if (kind, name) != (ast.Continue, "cell step")
+            if kind is not ast.Continue or name == "row start"
         ]
         stays = negate(either(*left_early))
         goals = [(name, clause, implies(stays, goal)) for name, clause, goal in goals]

@@ -3,6 +3,7 @@
 import inspect
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -93,9 +94,7 @@ class Prover:
             for step in self.claims.steps:
                 solver = self.solver_for(step, [])
                 for name, value in step.carried.items():
-                    kinds[name] = kinds[name] | ob.kinds_of(
-                        value, lambda c, s=solver: self.possible(s, c)
-                    )  # type: ignore[misc]
+                    kinds[name] |= ob.kinds_of(value, partial(self.possible, solver))
             if sum(map(len, kinds.values())) == count:
                 return
 

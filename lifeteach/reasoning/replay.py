@@ -90,7 +90,7 @@ class Replay:
 
 
 class Replayer:
-    """The function's own statements, compiled piece by piece, with its variables in a dictionary."""
+    """The function's own statements, compiled piece by piece, with a dictionary of variables."""
 
     def __init__(self, function: Callable[..., Any], pieces: Pieces, old: Board) -> None:
         node = definition(function)
@@ -105,19 +105,21 @@ class Replayer:
         self.scope[parameters[0]] = self.board
         self.compiled: dict[int, Callable[[], Any]] = {}
 
-    def run(self, statements: list[ast.stmt], may_leave: bool = False) -> None:
+    def run(self, statements: list[ast.stmt], *allowed: str) -> None:
+        """Run statements, which must reach their end or leave in one of the allowed ways."""
         if id(statements) not in self.compiled:
             # Inside a loop of one turn, so that break, continue and return keep their meaning.
             text = f"def {self.name}():\n global {', '.join(self.local)}\n"
-            text += " for _once in [0]: pass\n else: return ..."
+            text += " for _once in [0]: return '<end>'\n else: return '<continue>'"
             wrapper: Any = ast.parse(text)
-            wrapper.body[0].body[1].body += [
-                WithoutAnnotations().visit(copy.deepcopy(s)) for s in statements
-            ]
+            wrapper.body[0].body[1].body[:0] = map(
+                WithoutAnnotations().visit, copy.deepcopy(statements)
+            )
             found: Values = {}
             exec(compile(wrapper, self.file, "exec"), self.scope, found)
             self.compiled[id(statements)] = found[self.name]
-        if self.compiled[id(statements)]() is not ... and not may_leave:
+        how = self.compiled[id(statements)]()
+        if (how if isinstance(how, str) else "<return>") not in ("<end>", *allowed):
             raise LeftLoop("It leaves a loop before the loop is finished.")
 
     def enter(self, loop: ast.For, size: int) -> None:
@@ -137,9 +139,11 @@ class Replayer:
             self.enter(pieces.columns, width)
         elif step == "cell step":
             self.scope["j"] = j
-            self.run(pieces.columns.body)
+            self.run(pieces.columns.body, "<continue>")
+        elif step == "row end":
+            self.run(pieces.row_end, "<continue>")
         else:
-            self.run(pieces.row_end if step == "row end" else pieces.tail, may_leave=step == "exit")
+            self.run(pieces.tail, "<return>")
 
     def force(self, state: Values) -> None:
         self.board[...] = state["board"]

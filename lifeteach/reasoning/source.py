@@ -77,7 +77,7 @@ def _definition(code: CodeType, text: str) -> ast.FunctionDef | ast.Lambda | Non
 def _starts(node: ast.FunctionDef | ast.Lambda) -> tuple[str, int]:
     if isinstance(node, ast.Lambda):
         return "<lambda>", node.lineno
-    return node.name, min(part.lineno for part in (node, *node.decorator_list))
+    return node.name, min([node.lineno, *(part.lineno for part in node.decorator_list)])
 
 
 def codes_within(code: CodeType) -> Iterator[CodeType]:

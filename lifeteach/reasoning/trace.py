@@ -74,7 +74,7 @@ class Trace:
         self._at_loop_head = self._has_right = False
 
         self.args = [watch(a, self._report) if isinstance(a, np.ndarray) else a for a in args]
-        self.target = [a for a in self.args if isinstance(a, np.ndarray)][-1]
+        self.target: Any = [a for a in self.args if isinstance(a, np.ndarray)][-1]
         self.outcome: Outcome = limits.call(function, *self.args, tracer=self._follow)
         self._record(None, self.last_locals)
         self.named = any(moment.starts_cell for moment in self.moments)
@@ -124,7 +124,7 @@ class Trace:
         if self.loop and line:
             inside = self.loop.body[0].lineno <= line <= (self.loop.end_lineno or 0)
             if self._cell and not inside:
-                self._cell, self._done = None, self._done | {self._cell}
+                self._done, self._cell = self._done | {self._cell}, None
             if inside and self._at_loop_head:
                 with suppress(KeyError, TypeError, ValueError):
                     self._cell, starts = (int(local["i"]), int(local["j"])), True

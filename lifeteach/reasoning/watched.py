@@ -55,7 +55,7 @@ class Watched(np.ndarray):
         if self.storage and self.itemsize == 1:
             board = self.storage.cells
             start = self.ctypes.data - board.ctypes.data
-            steps = zip(np.indices(self.shape, sparse=True), self.strides, strict=True)
+            steps: Any = zip(np.indices(self.shape, sparse=True), self.strides, strict=True)
             offsets = np.asarray(start + sum(index * stride for index, stride in steps))[key]
             cells = [divmod(k, board.shape[1]) for k in np.ravel(offsets).tolist()]
             self.storage.report(self.storage, action, cells)

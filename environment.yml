@@ -1,0 +1,26 @@
+# conda env create -f environment.yml, or micromamba create -f environment.yml, in this folder.
+name: lifeteach
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.18
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jupyterlab>=4.3
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - numpy>=2.0
+  - pillow>=10
+  - psutil>=5.9
+  - z3-solver>=4.13
+  # For the tests
+  - hypothesis>=6.100
+  - nbval>=0.11
+  - pytest>=8.3
+  - pytest-xdist>=3.6
+  - pip
+  - pip:
+      - --editable .

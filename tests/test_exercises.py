@@ -1,0 +1,134 @@
+"""Every stub and solution, and how the checker reports."""
+
+import _thread
+import re
+import sys
+import threading
+
+import numpy as np
+import pytest
+from support import define
+
+import lifeteach as lt
+from lifeteach.exercises import EXERCISES, MISTAKES
+
+COUNT = str(lt.solution("count_neighbours"))
+
+
+def check(source, name):
+    return lt.check(define(source, name))
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_solution_stub_and_nonsense(name):
+    task = EXERCISES[name]
+    verdict = check(lt.solution(name), name)
+    assert verdict.status == "passed" and verdict.require() is None, verdict
+    assert lt.check(task.reference, name).mistake == "uses-reference"
+
+    head = f"def {name}({', '.join(task.parameters)}):\n    "
+    stub = check(head + "raise NotImplementedError", name)
+    assert (stub.status, stub.mistake) == ("not attempted", None)
+    with pytest.raises(AssertionError, match="not attempted"):
+        stub.require()
+    assert check(head + "pass", name).mistake == (None if task.writes else "no-return")
+    for junk in [
+        "'text'",
+        "[]",
+        "[[1], [2, 3]]",
+        "np.ones((2, 2, 2))",
+        "{1: 2}",
+        "(None, 1.5)",
+        "1 / 0",
+        "iter([])",
+    ]:
+        verdict = check(f"{head}return {junk}", name)
+        assert verdict.status == "failed" and verdict.message, junk
+
+    hints = [lt.hint(name) for _ in task.hints]
+    assert len(set(hints)) in (2, 3) and "lt.solution" in hints[-1]
+
+
+def test_each_mistake_is_explained_in_two_sentences():
+    assert {len(re.findall(r"[.?](?: [A-Z`]|$)", m.explanation)) for m in MISTAKES} == {2}
+
+
+def test_a_failure_shows_the_smallest_board_and_a_line_that_repeats_it():
+    function = define(COUNT.replace("0 <= r < height", "r < height"), "count_neighbours")
+    verdict = lt.check(function)
+    assert verdict.mistake == "negative-index" and verdict.panels[0].cells.shape == (1, 1)
+    assert eval(verdict.example, {"lt": lt, "count_neighbours": function}) == 1
+    assert str(verdict) == str(lt.check(function)) and "<img" in verdict._repr_html_()
+
+
+def test_a_fault_on_a_wide_board_is_found_and_cut_down():
+    source = str(lt.solution("step")).replace(
+        "lt.next_cell(old, i, j)", "j != 700 and lt.next_cell(old, i, j)"
+    )
+    verdict = check(source, "step")
+    scope = {"lt": lt, "step": define(source, "step")}
+    exec(verdict.example, scope)
+    assert verdict.mistake is None and 700 < scope["example"].size < 2200
+    assert verdict.panels[-1].marks["wrong"] and verdict.panels[-1].cells.shape[1] == 40
+
+
+def test_mixed_generations_points_to_the_students_own_line():
+    source = f"""{COUNT}
+def step_in_place(board):
+    for i, j in np.ndindex(board.shape):
+        n = count_neighbours(board, i, j)
+        board[i, j] = n == 3 or n == 2 and board[i, j]"""
+    verdict = check(source, "step_in_place")
+    assert verdict.mistake == "mixed-generations" and verdict.panels[0].cells.tolist() == [
+        [True] * 3
+    ]
+    assert (
+        "cell (0, 0)" in verdict.message
+        and "line 8, in count_neighbours: if on_board" in verdict.message
+    )
+    assert verdict.panels[2].marks["wrong"] == [(0, 1)]
+
+
+def test_an_exception_shows_their_line_and_their_prints_as_text():
+    source = (
+        "def next_cell(old, i, j):\n    print('<b>hi')\n    return lt.count_neighbours(old, i, 'j')"
+    )
+    verdict = check(source, "next_cell")
+    assert "line 3, in next_cell" in verdict.message and "guards" not in str(verdict)
+    assert "&lt;b&gt;hi" in verdict._repr_html_()
+
+
+@pytest.mark.parametrize(
+    "body, words",
+    [
+        ("while True: pass", "out of time"),
+        ("while True: print('x' * 999); __import__('sys').stdout.write('y')", "out of time"),
+        (
+            "while True:\n        try:\n            while True: pass\n        except: pass",
+            "out of time",
+        ),
+        ("return lives(alive, n)", "calling itself"),
+        ("return input()", "keyboard"),
+        ("__import__('sys').exit()", "exit Python"),
+    ],
+)
+def test_wild_answers_get_a_verdict_and_leave_everything_as_it_was(body, words, capsys):
+    before = sys.stdout, sys.stdin, sys.gettrace(), input, print
+    assert words in check(f"def lives(alive, n):\n    {body}", "lives").message
+    assert (sys.stdout, sys.stdin, sys.gettrace(), input, print) == before
+    assert check(lt.solution("lives"), "lives") and capsys.readouterr().out == ""
+
+
+def test_an_interrupt_gets_through():
+    threading.Timer(0.2, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        check("def lives(alive, n):\n    while True: pass", "lives")
+
+
+def test_misuse_gets_a_helpful_sentence():
+    with pytest.raises(ValueError, match="Did you mean 'count_neighbours'"):
+        check("def count_neighbors(b, i, j): pass", "count_neighbors")
+    for value in (None, np.zeros((2, 2), bool), "step"):
+        with pytest.raises(TypeError, match="Leave out the brackets"):
+            lt.check(value)
+    assert "step(old, new)" in check("def step(board): pass", "step").message

@@ -1,0 +1,127 @@
+"""The stored notebooks, `lifeteach build`, and nbval's power to catch a change."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbconvert import HTMLExporter
+from support import ROOT, STUDENT, WORKED, lifeteach
+
+from lifeteach.classroom.build import build, exercise_in
+from lifeteach.exercises import EXERCISES, MISTAKES
+
+
+def prose(path):
+    return "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "markdown")
+
+
+def test_the_editions_and_the_package_agree():
+    assert [path.name for path in STUDENT] == [path.name for path in WORKED] and len(WORKED) == 8
+    build(ROOT / "notebooks", [], check=True)
+
+
+def test_each_exercise_is_in_its_lesson_once():
+    found = [
+        (name, int(path.name[:2]))
+        for path in WORKED
+        for cell in nbformat.read(path, 4).cells
+        if (name := exercise_in(cell))
+    ]
+    assert found == [(name, task.lesson) for name, task in EXERCISES.items()]
+    assert all([lesson for _, lesson in found].count(n) >= 3 for n in range(1, 8))
+
+
+def test_every_mistake_points_to_a_real_section():
+    headings = {h for path in STUDENT for h in re.findall(r"^## (.*)", prose(path), re.M)}
+    assert {mistake.section for mistake in MISTAKES} <= headings
+
+
+@pytest.mark.parametrize("path", STUDENT + WORKED, ids=lambda p: f"{p.parent.name}/{p.stem}")
+def test_stored_executed_and_clean(path):
+    text, book = path.read_text(encoding="utf-8"), nbformat.read(path, 4)
+    nbformat.validate(book)
+    code = [cell for cell in book.cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert not re.search(r"jupyter\.widget|site-packages|ipykernel_|\"stderr\"| at 0x", text)
+    assert len(text) < 1_000_000 and "## In Java" in prose(path)
+    for cell in code:
+        if re.search(r"explore\.\w+\(|lt\.(live|stepper)\(", cell.source):
+            assert "image/png" in cell.outputs[-1].data
+    assert all(
+        (path.parent / link).exists() for link in re.findall(r"\]\((\S+\.ipynb)\)", prose(path))
+    )
+    if path in STUDENT:
+        assert "nbgrader" not in text and "SOLUTION" not in text
+
+
+def test_an_html_handout_has_pictures_for_widgets():
+    page, _ = HTMLExporter().from_filename(STUDENT[3])
+    assert page.count("data:image/png") == STUDENT[3].read_text(encoding="utf-8").count(
+        '"image/png": "'
+    )
+
+
+@pytest.fixture
+def course(tmp_path):
+    (tmp_path / "solutions").mkdir()
+    shutil.copy(STUDENT[1], tmp_path)
+    shutil.copy(WORKED[1], tmp_path / "solutions")
+    return tmp_path
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def test_nbval_fails_on_a_wrong_board_and_on_a_changed_number(course):
+    path = course / STUDENT[1].name
+    edit(path, "board[0][3] = True", "board[1][3] = True")
+    edit(path, "8,064,056", "8,064,057")
+    shutil.copy(ROOT / "conftest.py", course)
+    command = [sys.executable, "-m", "pytest", "--nbval", "-q", path.name]
+    result = subprocess.run(command, cwd=course, capture_output=True, text=True)
+    assert result.returncode == 1 and "2 failed" in result.stdout
+
+
+def test_an_edit_is_built_once_and_then_nothing_changes(course):
+    edit(course / "solutions" / WORKED[1].name, "lt.new_board(3, 5)", "lt.new_board(3, 6)")
+    assert "editions differ" in lifeteach("build", course, "--check").stderr
+    assert "built" in lifeteach("build", course).stdout
+    files = {path: path.read_bytes() for path in course.rglob("*.ipynb")}
+    assert all(b"shape: (3, 6)" in data for data in files.values())
+    assert "unchanged" in lifeteach("build", course).stdout
+    assert files == {path: path.read_bytes() for path in files}
+
+
+def test_a_solution_that_leaves_the_package_is_refused(course):
+    edit(course / "solutions" / WORKED[1].name, "return board.copy()", "return np.array(board)")
+    with pytest.raises(ValueError, match="`snapshot` differs"):
+        build(course, [], check=True)
+
+
+def test_build_never_replaces_work_done_in_the_student_edition(course):
+    edit(path := course / STUDENT[1].name, "raise NotImplementedError  #", "return 'mine'  #")
+    with pytest.raises(ValueError, match="has been edited"):
+        build(course, [])
+    assert "'mine'" in path.read_text(encoding="utf-8")
+
+
+def test_copy_adds_what_is_missing_and_says_what_is_newer(tmp_path):
+    folder = tmp_path / "my work é"
+    assert "8 added" in lifeteach("copy", folder).stdout
+    gone, worked_on, outdated = (folder / path.name for path in STUDENT[1:4])
+    gone.unlink()
+    edit(worked_on, "raise NotImplementedError  #", "return 'mine'  #")
+    edit(outdated, json.loads(outdated.read_bytes())["metadata"]["lifeteach"]["edition"], "older")
+    before = worked_on.read_bytes(), outdated.read_bytes()
+    said = lifeteach("copy", folder).stdout
+    assert f"{outdated.name}: a newer version is" in said and worked_on.name not in said
+    assert gone.read_bytes() == STUDENT[1].read_bytes()
+    assert (worked_on.read_bytes(), outdated.read_bytes()) == before
+    assert "is a file" in lifeteach("copy", gone).stderr

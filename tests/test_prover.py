@@ -1,0 +1,270 @@
+import ast
+import copy
+import importlib.util
+import os
+
+import numpy as np
+import pytest
+from support import define, every_board, oracle, soup
+
+import lifeteach as lt
+from lifeteach.invariant import cell, old_sum
+from lifeteach.reasoning.limits import limited
+
+SOURCE = str(lt.solution("step_in_place"))
+ONE, TWO, THREE, FOUR, FIVE = lt.INVARIANT
+SLIDE = "            left, middle = middle, right"
+
+
+def variant(*swaps):
+    source = SOURCE
+    for old, new in zip(swaps[::2], swaps[1::2], strict=True):
+        assert old in source
+        source = source.replace(old, new)
+    return define(source, "step_in_place")
+
+
+def test_our_own_step_is_proved_with_every_obligation():
+    proof = lt.prove()
+    assert proof.status == lt.prove(lt.step_in_place).status == "proved"
+    assert [(name, result) for name, _, result in proof.table] == [
+        (name, "holds")
+        for name in "start|row start|cell step|row end|exit|every index in range|termination".split(
+            "|"
+        )
+    ]
+    assert "cell step" in proof._repr_html_()
+
+
+OWN_STYLE = """
+BIRTH, SURVIVAL = {3}, (2, 3)
+def step_in_place(board):
+    rows, cols = board.shape
+    above = [False] * cols
+    def col(r, c):
+        if c >= cols:
+            return 0
+        n = 1 if above[c] else 0
+        for k in range(r, min(r + 2, rows)):
+            if board[k, c]:
+                n += 1
+        return n
+    for i in range(0, rows):
+        row = board[i]
+        left, middle = 0, col(i, 0)
+        for j in range(len(row)):
+            ahead: int = col(i, j + 1)
+            was = above[j] = row[j]
+            n = sum([left, middle, ahead]) - was
+            print(f"cell {i}, {j}", n)
+            left = middle
+            middle = ahead
+            if not was:
+                row[j] = n in BIRTH
+                continue
+            elif not 2 <= n <= 3:
+                row[j] = 0
+    return board
+"""
+ZEROS = "np.zeros(width, dtype=bool)"
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        define(OWN_STYLE, "step_in_place"),
+        variant("board[i][j]", "board[i, j]", ZEROS, "np.zeros_like(board[0])"),
+        variant(ZEROS, "[0 for _ in range(width)]"),
+        variant(ZEROS, "bytearray(width)", "above[j] = board[i][j]", "above[j] = int(board[i][j])"),
+        variant(ZEROS, "np.zeros(width, np.uint8)"),
+        variant("int(above[j]) + int(board[i][j])", "0 + above[j] + board[i][j]"),
+        variant("    for i in", "    if height == 0:\n        return\n    for i in"),
+    ],
+)
+def test_other_right_styles_are_proved(function):
+    proof = lt.prove(function)
+    assert proof.status == "proved", proof
+
+
+@pytest.mark.parametrize(
+    "swaps, obligation, clause",
+    [
+        ((SLIDE, f"{SLIDE}\n            if j == 700: left = 0"), "cell step", "left_is_old_sum"),
+        (
+            (SLIDE, f"{SLIDE}\n            if i == 900: above[j] = False"),
+            "cell step",
+            THREE.__name__,
+        ),
+        ((SLIDE, f"{SLIDE}\n            if j == 700: break"), "termination", None),
+        (("        left = 0", "        if i > 500: return\n        left = 0"), "termination", None),
+        (("range(width)", "range(min(width, 700))"), "termination", None),
+        (("range(height)", "range(1, height)"), "termination", None),
+        (
+            ("int(above[j]) + int(board[i][j])", "int(above[j] + board[i][j])"),
+            "row start",
+            FIVE.__name__,
+        ),
+        (("j + 1 < width", "j < width"), "every index in range", None),
+        (
+            ("        left = 0\n", "", "    for i in", "    left = 0\n    for i in"),
+            "row start",
+            FOUR.__name__,
+        ),
+        ((SLIDE, f"{SLIDE}\n        if i == 300: board[i][0] = True"), "row end", ONE.__name__),
+        ((SLIDE, f"{SLIDE}\n    if width == 701: board[0][0] = True"), "exit", None),
+    ],
+)
+def test_wrong_code_is_refuted_where_it_goes_wrong(swaps, obligation, clause):
+    proof = lt.prove(variant(*swaps))
+    assert (proof.status, proof.cause) == ("refuted", "code wrong"), proof
+    assert (proof.obligation, proof.clause) == (obligation, clause)
+    assert "<img" in proof._repr_html_()
+
+
+@pytest.mark.parametrize(
+    "dropped, failing",
+    [
+        (0, {"exit"}),
+        (1, {"row start", "cell step"}),
+        (2, {"row start", "cell step"}),
+        (3, {"cell step"}),
+        (4, {"cell step"}),
+    ],
+)
+def test_every_clause_is_needed_just_as_lesson_05_says(dropped, failing):
+    proof = lt.prove(invariant=lt.INVARIANT[:dropped] + lt.INVARIANT[dropped + 1 :])
+    assert (proof.status, proof.cause) == ("refuted", "invariant too weak")
+    assert {name for name, _, result in proof.table if result == "fails"} == failing
+    assert [panel.title for panel in proof.panels] == ["old", "new", "Before", "After"]
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "def claim(left, old, i, j): return left == old_sum(old, i, j)",
+        "def claim(middle): return middle < 3",
+        "def claim(j): return j < 700",
+        "def claim(above, old, i, c): return above[c] == cell(old, i - 1, c)",
+        "def claim(above, old, i, j, c): return c < j or above[c] == old[i - 1][c]",
+        "def claim(): return False",
+    ],
+)
+def test_a_false_clause_is_called_false(clause):
+    claim = define(clause, "claim", cell=cell, old_sum=old_sum)
+    proof = lt.prove(invariant=[*lt.INVARIANT, claim])
+    assert (proof.status, proof.cause, proof.clause) == ("refuted", "invariant false", "claim")
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "while False: pass",
+        "x = board[i:]",
+        "x = board.sum()",
+        "x = j ** 2",
+        "x = 0.5 * j",
+        "yield",
+        "above = above",
+        "x = board[i][j] is True",
+    ],
+)
+def test_what_is_not_modelled_is_unsupported_with_its_line(extra):
+    proof = lt.prove(variant(SLIDE, f"{SLIDE}\n            {extra}"))
+    assert (proof.status, proof.line) == ("unsupported", len(SOURCE.splitlines()) + 1), proof
+
+
+def test_a_time_out_is_unknown():
+    assert lt.prove(timeout=0).status == "unknown"
+
+
+def test_source_that_is_not_what_runs_is_never_proved(tmp_path):
+    wrong = "import numpy as np\n" + SOURCE.replace("j + 1 < width", "j + 1 < min(width, 700)")
+    (path := tmp_path / "answer.py").write_text(wrong)
+    spec = importlib.util.spec_from_file_location("answer", path)
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    path.write_text("import numpy as np\n" + SOURCE)
+    assert lt.prove(module.step_in_place).status == "unsupported"
+
+    wrapped = "\nimport functools\nf = functools.wraps(step_in_place)(lambda board: None)"
+    assert lt.prove(define(SOURCE + wrapped, "f")).status == "unsupported"
+
+
+def test_bad_arguments():
+    with pytest.raises(TypeError, match="without brackets"):
+        lt.prove(None)
+    with pytest.raises(ValueError, match="asks for centre"):
+        lt.prove(invariant=[lambda centre: True])
+
+
+def changes(node):
+    """Yield every small change to one node."""
+    text, names = (
+        ast.unparse(node),
+        {
+            "i": "j",
+            "j": "i",
+            "left": "middle",
+            "middle": "right",
+            "right": "left",
+            "height": "width",
+            "width": "height",
+        },
+    )
+    if isinstance(node, ast.Constant) and type(node.value) is int:
+        yield from (ast.Constant(node.value + d) for d in (-1, 1))
+    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
+        for other in (names[text], f"{text} + 1", f"{text} - 1", f"min({text}, 700)"):
+            yield ast.parse(other, mode="eval").body
+    elif isinstance(node, ast.BinOp):
+        yield ast.BinOp(
+            node.left, ast.Sub() if isinstance(node.op, ast.Add) else ast.Add(), node.right
+        )
+    elif isinstance(node, ast.Compare):
+        yield from (
+            ast.Compare(node.left, [op()], node.comparators) for op in (ast.LtE, ast.GtE, ast.NotEq)
+        )
+    elif isinstance(node, ast.BoolOp):
+        yield ast.BoolOp(ast.Or() if isinstance(node.op, ast.And) else ast.And(), node.values)
+    elif text.startswith(("int(", "bool(")) and isinstance(node, ast.Call):
+        yield node.args[0]
+    elif isinstance(node, ast.Assign | ast.AugAssign):
+        yield ast.Pass()
+    if isinstance(node, ast.For):
+        for k in range(len(node.body)):
+            body, leave = node.body, f"if {node.target.id} == 700: "
+            moved = [body[:k] + [body[k + 1], body[k]] + body[k + 2 :]] if k + 1 < len(body) else []
+            exits = [
+                body[:k] + ast.parse(leave + how).body + body[k:]
+                for how in ("break", "continue", "return")
+            ]
+            yield from (ast.For(node.target, node.iter, new, []) for new in moved + exits)
+    if text == "int(above[j]) + int(board[i][j])" and isinstance(node, ast.BinOp):
+        yield ast.parse("above[j] + board[i][j]", mode="eval").body
+
+
+def mutants():
+    tree = ast.parse(SOURCE)
+    for k, node in enumerate(ast.walk(tree)):
+        for change in changes(node) if isinstance(node, ast.expr | ast.stmt) else ():
+            clone = copy.deepcopy(tree)
+            target = list(ast.walk(clone))[k]
+            target.__class__, target.__dict__ = type(change), dict(vars(change))
+            yield ast.unparse(ast.fix_missing_locations(clone))
+
+
+MUTANTS = list(dict.fromkeys(mutants()))
+BOARDS = [*every_board(2, 3), soup(7, 9), soup(9, 7), soup(8, 704), soup(704, 8)]
+EXPECTED = [oracle(board) for board in BOARDS]
+
+
+@pytest.mark.parametrize("source", MUTANTS[:: 1 if os.environ.get("CI") else 6], ids=MUTANTS.index)
+def test_no_mutant_that_the_oracle_finds_wrong_is_proved(source):
+    function = define(source, "step_in_place")
+    with limited(10, 60) as limits:
+        runs = ((limits.call(function, result := board.copy()).error, result) for board in BOARDS)
+        wrong = any(e or not np.array_equal(r, x) for (e, r), x in zip(runs, EXPECTED, strict=True))
+    proof = lt.prove(function)
+    if wrong:
+        assert proof.status == "unsupported" or proof.cause == "code wrong", f"{source}\n{proof}"
+    else:
+        assert proof.cause != "code wrong" and proof.status != "unknown", f"{source}\n{proof}"
