@@ -42,16 +42,14 @@ def row_sums(before: Bits, word: Bits, after: Bits) -> tuple[Bits, Bits]:
 
 def next_word(alive: Bits, above: Bits, beside: Bits, below: Bits) -> Bits:
     """Apply the rule, given (ones, twos) sums from three rows."""
-    result, carry = full_adder(above[0], beside[0], below[0])
-    result |= alive  # the count is odd, or the cell is alive...
-    # ...and it is 2 or 3: just one of the four twos bits is set.
-    odd = above[1] ^ beside[1]
-    odd ^= below[1]
-    odd ^= carry
-    result &= odd  # one is set, or three are...
-    carry |= below[1]
-    carry ^= above[1] | beside[1]
-    result &= carry  # ...and one pair has none, so not three
+    ones, a = full_adder(above[0], beside[0], below[0])
+    b, c, d = above[1], beside[1], below[1]  # count = ones + 2 * (a + b + c + d)
+    result = a ^ b
+    result ^= c ^ d  # one of the four is set, or three are...
+    a |= b
+    result &= a ^ (c | d)  # ...and a pair is empty, so not three: count is 2 or 3
+    ones |= alive
+    result &= ones  # it is 3, or the cell is alive
     return result
 
 

@@ -69,7 +69,7 @@ def test_a_fault_on_a_wide_board_is_found_and_cut_down():
     scope = {"lt": lt, "step": define(source, "step")}
     exec(verdict.example, scope)
     assert verdict.mistake is None and 700 < scope["example"].size < 2200
-    assert verdict.panels[-1].marks["wrong"] and verdict.panels[-1].cells.shape[1] == 40
+    assert verdict.panels[-1].marks["wrong"] and verdict.panels[-1].cells.shape[1] == 64
 
 
 def test_mixed_generations_points_to_the_students_own_line():
@@ -117,6 +117,54 @@ def test_wild_answers_get_a_verdict_and_leave_everything_as_it_was(body, words, 
     assert words in check(f"def lives(alive, n):\n    {body}", "lives").message
     assert (sys.stdout, sys.stdin, sys.gettrace(), input, print) == before
     assert check(lt.solution("lives"), "lives") and capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    "name, old, new, words",
+    [
+        ("new_board", "(height, width), dtype=bool", "height, width", "own pair of brackets"),
+        ("snapshot", "copy()", "copy", "brackets missing"),
+        (
+            "next_cell",
+            "def next_cell",
+            "b = lt.new_board(9, 9)\ndef next_cell(o, i, j): return b[0, 0]\ndef f",
+            "uses `b`",
+        ),
+        (
+            "next_cell",
+            "return neighbours == 3 or (neighbours == 2 and bool(alive))",
+            "return neighbours == 2 or 3",
+            "never false",
+        ),
+        ("count_neighbours", "(r, c) != (i, j)", "r != i and c != j", "diagonal"),
+        ("count_neighbours", "and board[r][c]", "and board[r][c] is True", "always 0"),
+        ("evolve", "return old", "return new", "generation before"),
+        ("evolve", "range(generations)", "range(generations + 1)", "generation after"),
+        ("history", "board.copy()", "~board", "entry 0"),
+        ("step_in_place", "above[j] = board[i][j]", "pass", "never counted"),
+        (
+            "step_in_place",
+            "left, middle = middle, right",
+            "left = middle = right",
+            "`left` is the old sum",
+        ),
+        ("step_in_place", "if j + 1 < width else 0", "", "Called from line"),
+        ("above_holds_old_cells", "above[c] == ", "", "A predicate returns"),
+        ("above_holds_old_cells", "c < j", "False", "one old row"),
+        ("expose_borrowed_step", "board[:, 700]", "board[2, 700]", "not yet a wrong result"),
+        ("locate", "j >> 5", "j / 32", "`//`"),
+        (
+            "get_bit",
+            "bool((word >> (j & 31)) & 1)",
+            "int(word) & 1 << j % 32",
+            "leave it where it is",
+        ),
+        ("pack_row", "(len(row) + 31) // 32", "len(row) // 32 + 1", "one word too many"),
+        ("left_neighbours", "shifted[1:] |= row[:-1]", "shifted |= row", "same word"),
+    ],
+)
+def test_common_slips_get_a_pointer(name, old, new, words):
+    assert words in check(lt.solution(name).replace(old, new), name).message
 
 
 def test_an_interrupt_gets_through():

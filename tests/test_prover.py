@@ -78,6 +78,20 @@ ZEROS = "np.zeros(width, dtype=bool)"
         variant(ZEROS, "bytearray(width)", "above[j] = board[i][j]", "above[j] = int(board[i][j])"),
         variant(ZEROS, "np.zeros(width, np.uint8)"),
         variant("int(above[j]) + int(board[i][j])", "0 + above[j] + board[i][j]"),
+        variant(
+            ZEROS,
+            "np.full(width, False)",
+            "    above =",
+            "    if not width:\n        return\n    above =",
+        ),
+        variant(ZEROS, "np.array(width * [False])"),
+        variant(ZEROS, "lt.new_board(1, width)[0]"),
+        variant(
+            ZEROS,
+            "[False] * (width + 1)",
+            "if j + 1 < width else 0",
+            "if j + 1 < width else above[width] + 0",
+        ),
         variant("    for i in", "    if height == 0:\n        return\n    for i in"),
     ],
 )
@@ -171,6 +185,40 @@ def test_a_false_clause_is_called_false(clause):
 def test_what_is_not_modelled_is_unsupported_with_its_line(extra):
     proof = lt.prove(variant(SLIDE, f"{SLIDE}\n            {extra}"))
     assert (proof.status, proof.line) == ("unsupported", len(SOURCE.splitlines()) + 1), proof
+
+
+LATE = f"{SLIDE}\n            if j == 700: left = 0"
+
+
+@pytest.mark.parametrize(
+    "swaps, clause",
+    [
+        ((SLIDE, LATE), "def claim(j): return sum(1 for k in range(j + 4)) >= 0"),
+        ((SLIDE, f"{SLIDE}\n            if j == 700: print({{above}})"), None),
+        (
+            (
+                ZEROS,
+                "[False] * (width + 1)",
+                SLIDE,
+                f"{SLIDE}\n            above[width] += 1"
+                "\n            if above[width] > 700: left = 0",
+            ),
+            None,
+        ),
+        (
+            (
+                "            right =",
+                "            if j > 700 and left - 9 > 0: return\n            right =",
+                SLIDE,
+                f"{SLIDE}\n            left = np.zeros(1, np.uint8)[0] + left",
+            ),
+            None,
+        ),
+    ],
+)
+def test_nothing_is_proved_where_the_model_would_be_inexact(swaps, clause):
+    invariant = [*lt.INVARIANT, *([define(clause, "claim")] if clause else [])]
+    assert lt.prove(variant(*swaps), invariant).status in ("refuted", "unsupported")
 
 
 def test_a_time_out_is_unknown():

@@ -95,6 +95,25 @@ def test_every_moment_can_be_drawn(function):
     assert Picture.of(stepper.scene).png.startswith(b"\x89PNG")
 
 
+def test_a_value_saved_by_an_if_is_followed():
+    by_if = "if board[i][j]: above[j] = True\n            else: above[j] = False"
+    stepper = lt.stepper(
+        define(SOURCE.replace("above[j] = board[i][j]", by_if), "step_in_place"), BLINKER, at=(2, 3)
+    )
+    assert "3 from row 2, then 2 from row 1" in stepper.scene.description
+
+
+def test_working_on_a_copy_is_not_shown_as_a_fault():
+    source = """def copying(board):
+    new = board.copy()
+    for i in range(5):
+        for j in range(5):
+            new[i][j] = lt.next_cell(board, i, j)
+    board[:] = new"""
+    stepper = lt.stepper(define(source, "copying"), BLINKER, at=(4, 4))
+    assert "wrong" not in stepper.scene.marks and not stepper.stale
+
+
 def test_refusals():
     with pytest.raises(ValueError, match="24 x 24"):
         lt.stepper(lt.step_in_place, soup(25, 3))

@@ -27,6 +27,13 @@ const painters = {
     pen.textAlign = shape.align;
     pen.fillText(shape.text, shape.x, shape.y + shape.size * 0.35);
   },
+  stamp(pen, shape) {
+    for (const [x, y] of shape.places) {
+      pen.translate(x, y);
+      draw(pen, shape.shapes);
+      pen.translate(-x, -y);
+    }
+  },
   bitmap(pen, shape) {
     const image = new ImageData(shape.columns, shape.rows);
     const pixels = new Uint32Array(image.data.buffer);
@@ -40,6 +47,13 @@ const painters = {
     pen.drawImage(sheet, shape.x, shape.y, shape.width, shape.height);
   },
 };
+
+function draw(pen, shapes) {
+  for (const shape of shapes) {
+    if (shape.fill) pen.fillStyle = shape.fill;
+    painters[shape.kind](pen, shape);
+  }
+}
 
 function render({ model, el }) {
   const canvas = el.appendChild(document.createElement("canvas"));
@@ -58,10 +72,7 @@ function render({ model, el }) {
     pen.scale(scale, scale);
     pen.fillStyle = scene.paper;
     pen.fillRect(0, 0, scene.width + 1, scene.height + 1);
-    for (const shape of scene.shapes) {
-      if (shape.fill) pen.fillStyle = shape.fill;
-      painters[shape.kind](pen, shape);
-    }
+    draw(pen, scene.shapes);
     canvas.setAttribute("aria-label", scene.help);
     canvas.dataset.frames = ++frames;
     caption.setAttribute("aria-live", scene.pause === null ? "polite" : "off");

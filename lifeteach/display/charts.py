@@ -75,7 +75,7 @@ def bars(
         axes.margins(x=0.2)
         if not log:
             axes.set_xlim(0, limit and limit * 1.08)
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+            axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         axes.xaxis.set_major_formatter(PLAIN)
         axes.grid(axis="x", color=RULED, lw=0.5)
         return figure

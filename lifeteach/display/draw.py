@@ -45,20 +45,26 @@ class Shown(Picture):
             display(data, metadata=metadata, raw=True)
 
 
-def show(*boards: AnyBoard, title: str | Sequence[str] = "", mark: Iterable[Cell] = ()) -> Picture:
+def show(
+    *boards: AnyBoard,
+    title: str | Sequence[str] = "",
+    mark: Iterable[Cell] = (),
+    corner: Cell = (0, 0),
+) -> Picture:
     """Draw boards side by side. `title` is one title or one for each; `mark` lists cells to frame.
 
-    An array of integers, such as neighbour counts, is drawn as numbers.
+    An array of integers, such as neighbour counts, is drawn as numbers. For a slice of a larger
+    board, `corner` says which cell is at its top left.
     """
     titles = [title] if isinstance(title, str) else list(title)
     if not boards or len(titles) > len(boards):
         raise ValueError("show needs at least one board, and at most one title for each.")
-    panels, cells = [], list(mark)
+    panels, cells = [], [(i - corner[0], j - corner[1]) for i, j in mark]
     for board, name in zip(boards, titles + [""] * len(boards), strict=False):
         is_numbers = isinstance(board, np.ndarray) and board.dtype.kind in "iu"
         shape = guards.require_cells(np.asarray(board) != 0 if is_numbers else board)
         focus = [guards.require_cell(shape, *cell) for cell in cells]
-        panels.append(Panel(str(name), np.array(board), {"focus": focus}))
+        panels.append(Panel(str(name), np.array(board), {"focus": focus}, corner))
     picture = Shown.of(side_by_side(panels, focus="marked"))
     picture._ipython_display_()
     return picture

@@ -2,12 +2,13 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from lifeteach.board import Cell, cells_of
 from lifeteach.display import style
-from lifeteach.display.scene import FAINT, INK, LETTER, RULED, Scene
+from lifeteach.display.scene import FAINT, INK, LETTER, PAPER, RULED, Point, Scene
 from lifeteach.panel import MARKS, Panel
 
 PAGE = 800  # the widest that a drawing should be
@@ -21,13 +22,15 @@ def grid(
     rows, columns = panel.cells.shape
     scene.target(x, y, size, (rows, columns), panel.origin)
 
+    def centres(cells: Iterable[Cell], less: float = 0) -> list[Point]:
+        inside = ((i, j) for i, j in cells if 0 <= i < rows and 0 <= j < columns)
+        return [(x + (j + 0.5) * size - less, y + (i + 0.5) * size - less) for i, j in inside]
+
     def draw_marks(names: Sequence[str]) -> None:
         across = max(size, SMALLEST)
-        for name in names:
-            for i, j in panel.marks.get(name, []):
-                if 0 <= i < rows and 0 <= j < columns:
-                    left, top = x + (j + 0.5) * size, y + (i + 0.5) * size
-                    style.mark(scene, name, left - across / 2, top - across / 2, across)
+        for name in (name for name in names if panel.marks.get(name)):
+            style.mark(motif := Scene(), name, 0, 0, across)
+            scene.stamp(motif, centres(panel.marks[name], across / 2))
 
     draw_marks(style.BACKGROUNDS)
     if size < SMALLEST:
@@ -41,17 +44,27 @@ def grid(
             scene.path([(x, y + i * size), (x + columns * size, y + i * size)], RULED)
         for j in range(1, columns):
             scene.path([(x + j * size, y), (x + j * size, y + rows * size)], RULED)
-        for (i, j), value in np.ndenumerate(panel.cells):
-            middle = x + (j + 0.5) * size, y + (i + 0.5) * size
-            if panel.cells.dtype != bool:
-                height = min(13, size * 0.7, 1.5 * size / max(1, len(str(value))))
-                scene.text(*middle, str(value), height, align="center")
-            elif value:
-                scene.disc(*middle, size * 0.3)
+        if panel.cells.dtype == bool:
+            (dot := Scene()).disc(0, 0, size * 0.3)
+            scene.stamp(dot, centres(cells_of(panel.cells)))
     if panel.cells.dtype == bool and panel.cells.any():
         scene.marks |= {"alive", "dead"}
     scene.box(x, y, columns * size, rows * size, stroke=FAINT)
     draw_marks([name for name in MARKS if name not in style.BACKGROUNDS])
+
+    if panel.cells.dtype != bool and size >= SMALLEST:  # last, so that no mark hides a number
+        for middle, value in zip(
+            centres(divmod(k, columns) for k in range(rows * columns)),
+            panel.cells.flat,
+            strict=False,
+        ):
+            scene.disc(*middle, size * 0.28, PAPER)
+            scene.text(
+                *middle,
+                str(value),
+                min(13, size * 0.7, 1.5 * size / len(str(value))),
+                align="center",
+            )
 
     top, left = panel.origin
     room = max(14, 7 * len(str(max(top + rows, left + columns) - 1)) + 3)
@@ -66,7 +79,9 @@ def detail(panel: Panel) -> str:
     """Write out a small panel. Of a large one give a digest, which changes when any cell does."""
     if panel.cells.size <= 1600:
         return str(panel)
-    digest = hashlib.sha256(np.packbits(panel.cells).tobytes()).hexdigest()[:12]
+    digest = hashlib.sha256(
+        np.packbits(panel.cells).tobytes() if panel.cells.dtype == bool else panel.cells.tobytes()
+    ).hexdigest()[:12]
     rows, columns = panel.cells.shape
     return f"{panel.title}\n{rows} x {columns}, {np.count_nonzero(panel.cells)} alive ({digest})"
 

@@ -21,7 +21,7 @@ class LiveBoard(Explorer):
 
     def __init__(self, board: Board) -> None:
         self._board, self.shape = board, board.shape
-        self.cursor = (len(board) // 2, len(board[0]) // 2)
+        self.cursor = self.pen = (len(board) // 2, len(board[0]) // 2)
         self.generation, self.corner, self.ink, self.show_cursor = 0, (0, 0), True, False
         self.play = self.button("Play", self.toggle)
         speed = "medium" if board.size < 10_000 else "fast"
@@ -94,8 +94,13 @@ class LiveBoard(Explorer):
 
     def pressed(self, dragging: bool) -> None:
         if not dragging:
-            self.ink = not self._board[self.cursor]
-        self._board[self.cursor], self.show_cursor = self.ink, True
+            self.ink, self.pen = not self._board[self.cursor], self.cursor
+        # A fast drag skips cells, so draw a line from the last one.
+        length = int(np.abs(np.subtract(self.cursor, self.pen)).max()) + 1
+        rows, columns = np.linspace(self.pen, self.cursor, length).round().astype(int).T
+        if self.zoom.value <= 300:  # when cells are too small to aim at, a click only points
+            self._board[rows, columns] = self.ink
+        self.pen, self.show_cursor = self.cursor, True
 
     def draw(self) -> Scene:
         self.pause = SPEEDS[self.speed.value][0] if self.play.description == "Pause" else None
@@ -105,6 +110,7 @@ class LiveBoard(Explorer):
         words = f"Generation {self.generation:,}: {np.count_nonzero(self._board):,} alive."
         if self.show_cursor:
             words += f" Cell ({i}, {j}) is {'alive' if self._board[i, j] else 'dead'}."
+        words += " Choose a closer view to draw." * (span > 300)
         tallest = 500 if len(view) > 32 else 340
         return side_by_side([Panel("", view, marks, self.corner)], words, tallest)
 

@@ -1,6 +1,7 @@
 """Drawing one moment of a traced run: the board, the saved row, the sums, clauses and source."""
 
 import linecache
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -15,8 +16,10 @@ from lifeteach.display.scene import FAINT, INK, Scene
 from lifeteach.invariant import cell
 from lifeteach.panel import Panel, as_text
 from lifeteach.reasoning.clauses import Clause, wording
+from lifeteach.reasoning.source import is_students
 from lifeteach.reasoning.trace import Moment, Trace
 
+AXES = {"r": "row", "c": "column"}
 SUMS = ("left", "middle", "right")
 
 
@@ -33,13 +36,14 @@ class Drawing:
         if self.trace.has_above:
             self.above(x, y + 6, size)
             y += size + 38
+        done = self.trace.done(moment)
         marks = {
-            "old": [c for c in np.ndindex(height, width) if c not in moment.done],
-            "new": sorted(moment.done),
+            "old": [c for c in np.ndindex(height, width) if c not in done],
+            "new": sorted(done),
             "read": moment.reads if reads else [],
             "focus": [moment.cell] if moment.cell else [],
             "cause": stale,
-            "wrong": [c for c in cells_of(moment.board != self.new) if c in moment.done],
+            "wrong": [c for c in cells_of(moment.board != self.new) if c in done],
         }
         two_boards = len(self.trace.args) > 1
         scene.text(10, y - 9, "new" if two_boards else "board", 12, bold=True)
@@ -57,16 +61,18 @@ class Drawing:
         if not len(row):
             return
         marks: dict[str, list[Cell]] = {"saved": [(0, c) for c in range(len(row))], "wrong": []}
-        labels = []
+        labels, unknown = [], bool(self.moment.visited) and not self.trace.follows_above
         for c, value in enumerate(row):
             origin = origins.get(c)
-            labels.append(str(origin.cell[0]) if origin else "?" if c in origins else "–")
+            labels.append(
+                str(origin.cell[0]) if origin else "?" if c in origins or unknown else "–"
+            )
             scene.text(x + (c + 0.5) * size, y - 9, labels[-1], min(11, size * 0.65), INK, "center")
             if origin and value != self.trace.old[origin.cell]:
                 marks["wrong"].append((0, c))
         scene.text(10, y - 9, "from row", 10, FAINT)
         grid(scene, Panel("", row[None], marks), x, y, size, rulers="")
-        words = {"–": "as at the start", "?": "from elsewhere"}
+        words = {"–": "as at the start", "?": "of unknown origin"}
         runs = [f"{len(list(same))} {words.get(n, f'from row {n}')}" for n, same in groupby(labels)]
         scene.description += f" Entries of above: {', then '.join(runs)}."
         scene.detail += f"above: {as_text(row[None])}\n"
@@ -105,7 +111,7 @@ class Drawing:
             self.scene.text(x, y, "–" if found is None else sign, 12, colour, bold=True)
             text = f"{n}. {wording(clause).replace('`', '')}"
             if found and found[0]:
-                text += " False for " + ", ".join(f"{k} = {v}" for k, v in found[0].items()) + "."
+                text += " Look at " + ", ".join(f"{AXES[k]} {v}" for k, v in found[0].items()) + "."
             y = self.scene.paragraph(x + 72, y, text, max(300, 700 - x), size=12) + 2
 
     def source(self, most: int = 30) -> None:
@@ -117,5 +123,7 @@ class Drawing:
                 scene.box(12, y - 8.5, 754, 17, stroke=None, fill="#fff3b0")
                 scene.text(16, y, "▶", 10)
             text = linecache.getline(self.trace.code.co_filename, number).rstrip().expandtabs(4)
+            if text.startswith("def ") and not is_students(self.trace.code):  # without annotations
+                text = re.sub(r": \w+| -> \w+", "", text).replace(" = ", "=")
             scene.text(32, y, text[:100], 12, mono=True)
             y += 17

@@ -26,8 +26,14 @@ def new_figure(width: float, height: float) -> Figure:
 def paint(scene: Scene) -> Figure:
     figure = new_figure(scene.width, scene.height)
     place = Affine2D().scale(SHARPNESS, -SHARPNESS).translate(0, figure.bbox.height)
-    for order, shape in enumerate(scene.shapes):
-        common: dict[str, Any] = {"transform": place, "zorder": order}
+    placed = [
+        (part, at)
+        for shape in scene.shapes
+        for at in shape.get("places", [(0, 0)])
+        for part in shape.get("shapes", [shape])
+    ]
+    for order, (shape, at) in enumerate(placed):
+        common: dict[str, Any] = {"transform": Affine2D().translate(*at) + place, "zorder": order}
         if shape["kind"] == "path":
             line = {"lw": shape["weight"], "ls": (0, (3, 2)) if shape["dashed"] else "-"}
             colours = {"fc": shape["fill"] or "none", "ec": shape["stroke"] or "none"}

@@ -23,7 +23,7 @@ def prose(text: str) -> str:
     """Turn lines into paragraphs, `backticks` into code, and a quoted line of code into a block."""
     parts = []
     for line in text.splitlines():
-        if place := re.fullmatch(r"(At line \d+, in [^:]+): (.*)", line):
+        if place := re.fullmatch(r"((?:At|Called from) line \d+, in [^:]+): (.*)", line):
             parts.append(f"<p>{escape(place[1])}:</p>{block(place[2])}")
         else:
             parts.append("<p>" + re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(line)) + "</p>")

@@ -86,6 +86,14 @@ class Scene:
             y += 18
         return y
 
+    def stamp(self, motif: "Scene", places: list[Point]) -> None:
+        """Draw another scene's shapes at each of several places."""
+        if places:
+            right, bottom = map(max, zip(*places, strict=True))
+            reach = right + motif.width - MARGIN, bottom + motif.height - MARGIN
+            self._add(*reach, kind="stamp", shapes=motif.shapes, places=places)
+            self.marks |= motif.marks
+
     def bitmap(self, x: float, y: float, size: float, board: Board) -> None:
         """Draw a large board as one image, each cell `size` across."""
         rows, columns = board.shape

@@ -36,6 +36,7 @@ class Stepper(Explorer):
         self.invariant = invariant if trace.named and has_sums else ()
         self.source = source and trace.tree is not None
         self.starts = [k for k, moment in enumerate(self.moments) if moment.starts_cell]
+        self.stale = [read for read in trace.stale if read.of_argument]
         self.notice, self._checked = "", dict[int, list[Any]]()
 
         last, cells = len(self.moments) - 1, [self._best_of_cell(k) for k in self.starts]
@@ -89,7 +90,7 @@ class Stepper(Explorer):
             found = (k for k in [*self.starts, self.slider.max] if any(self.check(k)))
             nothing = "No clause is ever broken on this board. "
         else:
-            found = (read.moment for read in self.trace.stale)
+            found = (read.moment for read in self.stale)
             nothing = "No changed cell is ever read on this board. "
         k = next(found, None)
         self.slider.value, self.notice = (self.slider.value, nothing) if k is None else (k, "")
@@ -115,7 +116,7 @@ class Stepper(Explorer):
         moment, earlier = self.moments[k], self.starts[: bisect_right(self.starts, k)]
         checked = earlier[-1] if earlier and moment.line else k
         results = self.check(checked)
-        stale = [read.cell for read in self.trace.stale if read.moment == k]
+        stale = [read.cell for read in self.stale if read.moment == k]
         scene = Scene(self.notice + self._describe(moment, stale, results))
         self.notice = ""
 
@@ -138,7 +139,9 @@ class Stepper(Explorer):
         elif isinstance(error, AskedForInput):
             words = "The function was stopped here, because it waited for the keyboard."
         elif error:
-            words = f"The function stopped here with {type(error).__name__}: {error}"
+            words = f"The function stopped here with {type(error).__name__}: {error}."
+        elif self.trace.outcome.value is not None and not moment.written:
+            words = "Finished. It returned a result, and did not change the board."
         else:
             words = f"Finished, with {np.count_nonzero(moment.board != self.new)} cells wrong."
         if error and moment.line is not None:

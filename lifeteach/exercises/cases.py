@@ -50,6 +50,8 @@ def boards() -> list[Board]:
         soup(*shape, density, seed) for shape in SMALL for seed, density in enumerate(densities)
     ]
     every += [soup(*shape) for shape in LARGE]
+    line = np.repeat([[False], [True], [False]], 1030, axis=1)  # next, it fills every column
+    every += [line, line.T.copy()[:300]]
     return sorted(every, key=lambda board: (board.size, board.sum()))
 
 
@@ -60,7 +62,7 @@ def each_board() -> Iterator[Arguments]:
 def each_cell() -> Iterator[Arguments]:
     for board in boards():
         cells = list(np.ndindex(board.shape))
-        for i, j in cells if board.size < 400 else [*cells[::7], *cells[-3:]]:
+        for i, j in cells if board.size < 400 else [*cells[::23], *cells[-3:]]:
             yield board, i, j
 
 
@@ -75,11 +77,12 @@ def exposes(faulty: Callable[[Board], Any], most: int = 20_000) -> Callable[[Tri
             return Fault(f"Your board has {board.size:,} cells, and may have at most {most:,}.")
         right, result = life.evolve(board, 1), board.copy()
         faulty(result)
-        if (result != right).any():
-            return None
-        panels = [Panel("Your board", board), *expected_beside(right, result, "With the fault")]
-        return Fault(
-            "The faulty code gets this board right, so the fault stays hidden.", None, panels
-        )
+        trial.panels = [
+            Panel("Your board", board),
+            *expected_beside(right, result, "With the fault"),
+        ]
+        if (result == right).all():
+            return Fault("The faulty code gives the right result here, so the fault stays hidden.")
+        return None
 
     return judge

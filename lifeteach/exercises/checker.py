@@ -2,16 +2,17 @@
 
 import inspect
 import os
+import traceback
 from collections.abc import Callable
 from typing import Any
 
 from lifeteach.exercises import verdict
 from lifeteach.exercises.evidence import Evidence, UsedReference
-from lifeteach.exercises.registry import MISTAKES, Exercise, Fault, entry_for, find
+from lifeteach.exercises.registry import EXERCISES, MISTAKES, TIPS, Exercise, Fault, entry_for, find
 from lifeteach.exercises.storage import Unmeasurable
 from lifeteach.exercises.verdict import Verdict
 from lifeteach.reasoning.limits import FATAL, AskedForInput, OutOfTime, limited, no_printing
-from lifeteach.reasoning.source import raised_at
+from lifeteach.reasoning.source import raised_at, students_line
 
 SECONDS_EACH, SECONDS_IN_ALL = 1.5, 10  # a call also gets a second for each 1000 cells
 
@@ -38,28 +39,35 @@ def judge(function: Callable[..., Any], task: Exercise) -> Verdict:
         evidence = Evidence(task, function, limits)
         with no_printing():
             evidence.gather()
-            if task.then and not evidence.failures and (fault := last_test(task.then, evidence)):
-                return failed(task, fault)
             if not evidence.failures:
-                count = len(evidence.trials)
-                praise = f"Right in all {count:,} cases." if count > 1 else "That board does it."
-                return Verdict(
-                    task.name, "passed", " ".join([praise, *evidence.notes.get("also", [])])
-                )
+                fault = last_test(task.then, evidence) if task.then else None
+                return failed(task, fault) if fault else passed(evidence)
             trial = evidence.smallest
             if isinstance(trial.error, NotImplementedError) and len(evidence.trials) == 1:
-                place = raised_at(trial.error)
-                where = f" in `{place.function}`" if place else ""
-                advice = f"Replace `raise NotImplementedError`{where} with your answer."
-                return Verdict(
-                    task.name, "not attempted", f'{advice} Stuck? Run `lt.hint("{task.name}")`.'
-                )
-            result = failed(task, diagnose(evidence))
+                return not_attempted(task, trial.error)
+            result = failed(task, fault := diagnose(evidence))
         result.stopped = isinstance(trial.error, FATAL)
         if not result.stopped:
-            result.example = verdict.example(evidence, trial)
+            result.example = (fault.example or verdict.example(evidence, trial)) * bool(trial.args)
             result.printed = evidence.run(trial.args).outcome.printed.rstrip()
         return result
+
+
+def passed(evidence: Evidence) -> Verdict:
+    count = len(evidence.trials)
+    praise = f"Right in all {count:,} cases." if count > 1 else "That board does it."
+    message, panels = " ".join([praise, *evidence.also]), verdict.cropped(evidence.trials[0].panels)
+    return Verdict(evidence.exercise.name, "passed", message, panels=panels)
+
+
+def not_attempted(task: Exercise, error: NotImplementedError) -> Verdict:
+    place = raised_at(error)
+    name = place.function if place and place.function in EXERCISES else task.name
+    first = f"This needs `{name}`, so finish that first. " * (name != task.name)
+    advice = (
+        f'Replace `raise NotImplementedError` with your answer. Stuck? Run `lt.hint("{name}")`.'
+    )
+    return Verdict(task.name, "not attempted", first + advice)
 
 
 def last_test(test: Callable[[Evidence], Fault | None], evidence: Evidence) -> Fault | None:
@@ -94,29 +102,30 @@ def failed(task: Exercise, fault: Fault) -> Verdict:
 def diagnose(evidence: Evidence) -> Fault:
     """Describe the smallest failure, and name the first known mistake that fits, if any does."""
     task, trial = evidence.exercise, evidence.smallest
+    crashed, stopped = trial.error is not None, isinstance(trial.error, FATAL)
     fault = Fault(
         describe_error(trial.error) if trial.error is not None else verdict.account(evidence, trial)
     )
-    if trial.fault and trial.fault.panels:
-        fault.panels = trial.fault.panels
+    if task.draw and not crashed:
+        fault.panels = task.draw(evidence)
     elif not isinstance(trial.error, UsedReference):
-        fault.panels = (
-            task.draw(evidence)
-            if task.draw and not trial.error
-            else verdict.panels(evidence, trial)
-        )
+        fault.panels = trial.panels or verdict.panels(evidence, trial)
+
     for mistake in MISTAKES:
-        if isinstance(trial.error, FATAL) and mistake.name not in (
-            "never-finishes",
-            "uses-reference",
-        ):
-            continue
-        if mistake.applies_to(task.name) and (found := mistake.fits(evidence)):
-            fault.mistake = mistake.name
-            if isinstance(found, Fault):  # the diagnosis has more to show
-                fault.text += f"\n{found.text}"
-                fault.panels += found.panels
-            break
+        runs_it_again = mistake.name not in ("never-finishes", "uses-reference")
+        if mistake.applies_to(task.name) and not (stopped and runs_it_again):
+            if found := mistake.fits(evidence):
+                fault.mistake = mistake.name
+                if isinstance(found, Fault):  # the diagnosis has more to show
+                    fault.text += f"\n{found.text}" * bool(found.text)
+                    fault.panels, fault.example = fault.panels + found.panels, found.example
+                return fault
+    tips = (
+        helps(evidence)
+        for names, helps in TIPS
+        if not stopped and task.name in (names or EXERCISES)
+    )
+    fault.text = "\n".join(filter(None, [fault.text, next(filter(None, tips), None)]))
     return fault
 
 
@@ -134,5 +143,6 @@ def describe_error(error: BaseException) -> str:
         what = "It keeps calling itself, until Python raises RecursionError"
     else:
         what = f"It raised {type(error).__name__}: {str(error)[:300]}".rstrip(": .")
-    place = raised_at(error)
-    return f"{what}." + (f"\nAt {place}" if place else "")
+    frames = list(traceback.walk_tb(error.__traceback__))
+    inner, outer = raised_at(error), students_line(frames)
+    return f"{what}." + f"\nAt {inner}" * bool(inner) + f"\nCalled from {outer}" * (outer != inner)

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from types import FrameType
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from lifeteach import guards
 from lifeteach.exercises.registry import Arguments, Exercise, Fault
+from lifeteach.panel import Panel
 from lifeteach.reasoning.limits import FATAL, Limits, Outcome, Stopped
 from lifeteach.reasoning.trace import Trace
 
@@ -65,6 +66,7 @@ class Trial:
     expected: Any
     changed: int | None  # which argument was changed, though it should only be read
     fault: Fault | None = None
+    panels: list[Panel] = field(default_factory=list)  # a judge may draw its own picture
 
     @property
     def error(self) -> BaseException | None:
@@ -87,6 +89,10 @@ def compare(trial: Trial) -> Fault | None:
 
 
 def not_a_board(value: Any) -> Fault | None:
+    if isinstance(value, list) and value and all(isinstance(row, np.ndarray) for row in value):
+        if any(map(np.shares_memory, value, value[1:])):
+            return Fault("Your result has aliased rows.")
+        value = [row.tolist() for row in value]
     try:
         guards.require_board(value, "your result")
     except (TypeError, ValueError) as error:
@@ -101,6 +107,7 @@ class Evidence:
         self.banned = {id(f.__code__) for f in (exercise.reference, *exercise.banned)}
         self.trials: list[Trial] = []
         self.failures: list[Trial] = []
+        self.also: list[str] = []  # more to say of an answer that passes
         self.notes: dict[str, Any] = {}  # for diagnoses that share their work
 
     def gather(self) -> None:

@@ -1,7 +1,7 @@
 """Mistakes that can be made in any exercise."""
 
-from lifeteach.exercises.evidence import Evidence, UsedReference
-from lifeteach.exercises.registry import mistake
+from lifeteach.exercises.evidence import Evidence, UsedReference, is_board
+from lifeteach.exercises.registry import mistake, tip
 from lifeteach.reasoning.limits import OutOfTime
 
 SECTION = "0.4 How the exercises work"
@@ -23,8 +23,8 @@ def uses_reference(evidence: Evidence) -> bool:
 
 @mistake("", SECTION)
 def no_return(evidence: Evidence) -> bool:
-    """Your function returned None, as Python does when it reaches the end without a `return`.
-    Printing a value does not return it, and every path through an `if` needs an answer."""
+    """Your function returned None. Either some path through it ends without a `return`, or it
+    returns the result of a call, such as `print` or `step`, that gives nothing back."""
     trial = evidence.smallest
     return trial.error is None and trial.got is None
 
@@ -34,3 +34,18 @@ def changes_input(evidence: Evidence) -> bool:
     """Your function wrote to an array that it should only read. The caller has the same array as
     you, not a copy, and so has any other name or slice that you make from it."""
     return evidence.smallest.changed is not None
+
+
+@tip("")
+def forgot_brackets(evidence: Evidence) -> str:
+    text = "You returned a function without calling it. Are its brackets missing?"
+    return text * callable(evidence.smallest.got)
+
+
+@tip("")
+def reads_global_board(evidence: Evidence) -> str:
+    code = getattr(evidence.function, "__code__", None)
+    outside = getattr(evidence.function, "__globals__", {})
+    names = [name for name in code.co_names if is_board(outside.get(name))] if code else []
+    text = "Your function uses `{}`, a board from elsewhere in the notebook, and not a parameter."
+    return text.format(names[0]) if names else ""

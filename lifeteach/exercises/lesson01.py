@@ -8,9 +8,9 @@ import numpy as np
 from lifeteach import board as boards
 from lifeteach.board import Board
 from lifeteach.exercises.cases import SMALL, TINY, soup
-from lifeteach.exercises.evidence import Evidence, Trial, as_plain, compare
-from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake
-from lifeteach.exercises.verdict import as_grid, expected_beside
+from lifeteach.exercises.evidence import Evidence, Trial, compare
+from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake, tip
+from lifeteach.exercises.verdict import as_grid, expected_beside, literal
 
 ALL = "new_board list_board snapshot with_border"
 
@@ -83,7 +83,7 @@ def list_board(height: int, width: int) -> list[list[bool]]:
 @exercise(
     1,
     "A slice of a NumPy array is a view. Which block of memory does `board[:]` look at?",
-    "Arrays have a method that makes a new block holding the same values.",
+    "Either make a new board and assign the cells to a slice of it, or look up an array's `copy`.",
     cases=some_boards,
     judge=is_separate,
 )
@@ -127,7 +127,9 @@ def aliased_rows(evidence: Evidence) -> Fault | None:
                 actual = expected.copy()
                 expected[0, 0] = actual[:, 0] = True
                 text = "The picture shows what `board[0][0] = True` does."
-                return Fault(text, None, expected_beside(expected, actual))
+                call = f"{evidence.exercise.name}({', '.join(map(literal, trial.args))})"
+                line = f"example = {call}; example[0][0] = True; example"
+                return Fault(text, None, expected_beside(expected, actual), line)
     return None
 
 
@@ -147,8 +149,16 @@ def rows_columns_swapped(evidence: Evidence) -> bool:
 
 
 @mistake("snapshot", "1.3 One block, many views")
-def shares_storage(evidence: Evidence) -> bool:
+def shares_storage(evidence: Evidence) -> Fault | None:
     """Your result is the same block of memory under another name, or a view of it. A later change
     to the board will show in it too."""
     trial = evidence.smallest
-    return as_plain(trial.got) == as_plain(trial.expected) and shares(trial.got, trial.after[0])
+    if not trial.gave(trial.expected) or not shares(trial.got, trial.after[0]):
+        return None
+    return Fault("", example="b = lt.new_board(1, 2); kept = snapshot(b); b[0][0] = True; kept")
+
+
+@tip("new_board with_border")
+def shape_is_one_argument(evidence: Evidence) -> str:
+    text = "The shape is one argument, so the two sizes need their own pair of brackets."
+    return text * evidence.raised(TypeError, "as a data type", "multiple values", "by name")

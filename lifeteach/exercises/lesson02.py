@@ -9,7 +9,8 @@ from lifeteach.board import Board
 from lifeteach.exercises.cases import each_cell, exposes
 from lifeteach.exercises.evidence import Evidence, Trial, as_plain, copies, result_of
 from lifeteach.exercises.neighbourhood import fit
-from lifeteach.exercises.registry import exercise, mistake
+from lifeteach.exercises.registry import exercise, mistake, tip
+from lifeteach.invariant import cell
 from lifeteach.patterns import parse
 
 STEPS = "step evolve step_in_place provable_step"
@@ -123,8 +124,8 @@ def right_with_integers(evidence: Evidence, trial: Trial) -> bool:
 
 @mistake(ON_BOARDS, SLICES)
 def bool_addition(evidence: Evidence) -> bool:
-    """NumPy booleans are not numbers: adding two of them means "or", so the total never passes
-    True, and subtracting them is an error. Your arithmetic has to be done on integers."""
+    """Adding one NumPy boolean to another means "or", so the total never passes True, and
+    subtracting one from another is an error. Your arithmetic has to be done on integers."""
     if evidence.raised(TypeError, "numpy boolean"):
         return True
     sample = evidence.failures[:: len(evidence.failures) // 60 + 1]
@@ -152,8 +153,8 @@ def rows_columns_swapped(evidence: Evidence) -> bool:
 
 @mistake(f"{ON_BOARDS} add_neighbours", EDGES)
 def out_of_bounds(evidence: Evidence) -> bool:
-    """An index went past the end. The last row is `height - 1` and the last column `width - 1`,
-    and a test of the bounds only helps if it comes before the indexing."""
+    """An index went past the end. The last index is one less than the length, so look at what
+    yours becomes at the very edge."""
     return evidence.raised(IndexError, "out of bounds", "out of range", "off the board")
 
 
@@ -173,8 +174,8 @@ def wraps_around(evidence: Evidence) -> bool:
 
 @mistake(COUNTERS, EDGES)
 def skips_edge(evidence: Evidence) -> bool:
-    """Live cells along an edge are not being counted as neighbours. One of your bounds is off by
-    one: the first and last rows and columns are on the board too."""
+    """Live cells along an edge are not being counted as neighbours. The first and last rows and
+    columns are on the board too, so look for a bound or a starting value that leaves one out."""
     return fit(evidence)[0] == "skips-edge"
 
 
@@ -211,10 +212,34 @@ def only_births_written(evidence: Evidence) -> bool:
     )
 
 
-@mistake(f"lives next_cell {STEPS}", "2.1 The rule")
+@mistake(f"next_cell {STEPS}", "2.1 The rule")
 def wrong_rule(evidence: Evidence) -> bool:
     """The count is right, but the cell's fate does not follow from it as the rule says. Go through
     the cases for a live cell and for a dead cell separately."""
-    if evidence.exercise.name == "lives":
-        return all(t.error is None and as_plain(t.got) in (0, 1) for t in evidence.trials)
     return fit(evidence)[0] == "wrong-rule" and not only_births_written(evidence)
+
+
+@mistake("lives", "2.1 The rule", name="wrong-rule")
+def wrong_fate(evidence: Evidence) -> bool:
+    """That is not quite the rule of Life. Go through the counts for a live cell, and then for a
+    dead one."""
+    return all(t.error is None and as_plain(t.got) in (0, 1) for t in evidence.trials)
+
+
+@tip("lives next_cell")
+def or_three(evidence: Evidence) -> str:
+    text = (
+        "`n == 2 or 3` means `(n == 2) or 3`, which is never false. Each side needs its own test."
+    )
+    return text * any(trial.gave(3) for trial in evidence.failures)
+
+
+@tip("count_neighbours")
+def miscounts(evidence: Evidence) -> str:
+    def corners(board: Board, i: int, j: int) -> int:
+        return sum(int(cell(board, r, c)) for r in (i - 1, i + 1) for c in (j - 1, j + 1))
+
+    if evidence.behaves_like(corners):
+        return "Only the diagonal neighbours are counted. Which cells does your test leave out?"
+    text = "Your count is always 0. If you test a cell with `is True`, know that NumPy's never are."
+    return text * evidence.behaves_like(lambda *_: 0)

@@ -12,7 +12,7 @@ from lifeteach.exercises.cases import boards, exposes
 from lifeteach.exercises.evidence import Evidence, Trial, is_board, not_a_board
 from lifeteach.exercises.lesson02 import STEPS, only_births_written
 from lifeteach.exercises.neighbourhood import ABOVE, fit
-from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake
+from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake, tip
 from lifeteach.exercises.verdict import expected_beside
 from lifeteach.life import evolve, step_overwriting
 from lifeteach.panel import Panel
@@ -87,14 +87,10 @@ def hides(trial: Trial) -> Fault | None:
         return Fault("Keep to 400 cells or fewer.")
     right, result = evolve(board, 1), board.copy()
     step_overwriting(result)
-    panels = [Panel("Your board", board), *expected_beside(right, result, "Overwriting")]
+    trial.panels = [Panel("Your board", board), *expected_beside(right, result, "Overwriting")]
     if not (right & ~board).any():
-        return Fault("No cell is born on your board.", None, panels)
-    return (
-        Fault("Overwriting gets your board wrong.", None, panels)
-        if (result != right).any()
-        else None
-    )
+        return Fault("No cell is born on your board.")
+    return Fault("Overwriting gets your board wrong.") if (result != right).any() else None
 
 
 @exercise(
@@ -147,19 +143,37 @@ def stale_read(evidence: Evidence) -> Fault | bool:
     trace = evidence.trace(*evidence.smallest.args)
     if not trace or not trace.stale:
         return True
-    cell, moment, place = trace.stale[0]
+    cell, moment, place, _ = trace.stale[0]
     text = f"The first such read is of cell {cell}, after it was overwritten."
     now = trace.moments[moment]
-    marks = {"new": sorted(now.done), "cause": [cell], "focus": [now.cell] if now.cell else []}
+    marks = {
+        "new": sorted(trace.done(now)),
+        "cause": [cell],
+        "focus": [now.cell] if now.cell else [],
+    }
     panels = [Panel("At that read", now.board, marks)] if evidence.exercise.writes else []
     return Fault(text + (f"\nAt {place}" if place else ""), None, panels)
+
+
+def reads_new_neighbour(evidence: Evidence) -> bool:
+    """Say whether the work on one cell is seen to read another that has been changed."""
+    trial = evidence.smallest
+    trace = (
+        evidence.trace(*trial.args)
+        if evidence.exercise.writes == "board" and not trial.error
+        else None
+    )
+    if not trace or not trace.named or not trace.stale or "print" in str(trace.stale[0].place):
+        return False
+    read, at = trace.stale[0].cell, trace.moments[trace.stale[0].moment].cell
+    return at is not None and max(abs(read[0] - at[0]), abs(read[1] - at[1])) == 1
 
 
 def saves_new_row(evidence: Evidence) -> bool:
     """Tell a saved row of new values (lesson 04) from reading the new row on the board itself."""
     if evidence.exercise.writes != "board" or fit(evidence)[1].fresh != ABOVE:
         return False
-    trace = evidence.trace(parse("OO.O.OO/O.OOO.O/.OO..OO/OOO.OOO"))
+    trace = evidence.trace(parse("OO.O.OO.../O.OOO.O.../.OO..OO.../OOO.OOO..O"))
     if not trace:
         return False
     board = np.asarray(trace.target)
@@ -183,11 +197,9 @@ def saves_new_row(evidence: Evidence) -> bool:
 def mixed_generations(evidence: Evidence) -> Fault | bool:
     """Your code reads cells that it has already overwritten, so later counts mix the new generation
     with the old. Every count has to use the values from before the step began."""
-    return (
-        fit(evidence)[0] == "mixed-generations"
-        and not saves_new_row(evidence)
-        and stale_read(evidence)
-    )
+    if fit(evidence)[0] == "mixed-generations":
+        return not saves_new_row(evidence) and stale_read(evidence)
+    return not fit(evidence)[0] and reads_new_neighbour(evidence) and stale_read(evidence)
 
 
 @mistake(STEPS, TWO_BOARDS)
@@ -206,10 +218,24 @@ def skips_border(evidence: Evidence) -> bool:
     return False
 
 
+@mistake("next_cell", "2.2 The window and the edges", name="skips-border")
+def gives_up_on_border(evidence: Evidence) -> bool:
+    """Cells along the edges of the board never get the rule applied to them. They have fewer
+    neighbours than the others, but they follow the same rule."""
+
+    def inner(board: Board, i: int, j: int) -> bool:
+        return 0 < i < len(board) - 1 and 0 < j < len(board[0]) - 1
+
+    return evidence.behaves_like(
+        lambda *at: inner(*at) and life.next_cell(*at),
+        lambda board, i, j: life.next_cell(board, i, j) if inner(board, i, j) else board[i, j],
+    )
+
+
 @mistake(STEPS, TWO_BOARDS)
 def stale_cells(evidence: Evidence) -> bool:
-    """Some cells are never written, so they keep whatever was there before. A cell that should be
-    dead, or should stay the same, has to be written just as a birth does."""
+    """Some cells end up with whatever was there before. A cell that should be
+    dead has to be written, just as one that should be alive does."""
 
     def births_only(board: Board, generations: int) -> Board:
         old, new = board, np.zeros_like(board)
@@ -221,15 +247,10 @@ def stale_cells(evidence: Evidence) -> bool:
         return evidence.behaves_like(births_only)
     if evidence.exercise.name != "step":
         return fit(evidence)[0] == "wrong-rule" and only_births_written(evidence)
-    # Whether a cell is left alone must depend on its fate, not on where it is.
-    trials = [t for t in single_steps(evidence) if (t.args[1] != t.expected).all()]
-    left = [(t.got != t.expected)[1, 1] for t in trials if t.got.shape == (3, 3)]
-    clean = [t for t in single_steps(evidence) if not t.args[1].any()]
-    return (
-        0 < sum(left) < len(left)
-        and not any((t.got & ~t.expected).any() for t in clean)
-        and all(not evidence.run((t.args[0], t.expected)).failed for t in trials[::20])
-    )
+    # The middle cell shows what was there before on some boards, but not on all.
+    olds = [t.args[0] for t in single_steps(evidence) if t.got.shape == (3, 3)][::7]
+    runs = [[evidence.run((old, np.full((3, 3), on))).got for on in (False, True)] for old in olds]
+    return len({bool(clean[1, 1] != dirty[1, 1]) for clean, dirty in runs}) == 2
 
 
 @mistake("evolve", SWAP)
@@ -261,3 +282,12 @@ def aliased_boards(evidence: Evidence) -> bool:
     board again rewrites the earlier entry too."""
     got = evidence.smallest.got
     return isinstance(got, list) and any(a is b for a, b in combinations(got[:9], 2))
+
+
+@tip("evolve")
+def wrong_generation(evidence: Evidence) -> str:
+    later = [trial for trial in evidence.trials if trial.args[1] > 0]
+    if evidence.behaves_like(lambda board, n: fast.run(board, n - 1), on=later):
+        return "You return the generation before the right one. Which name holds the latest board?"
+    text = "You return the generation after the right one."
+    return text * evidence.behaves_like(lambda board, n: fast.run(board, n + 1))

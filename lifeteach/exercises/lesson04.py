@@ -11,9 +11,13 @@ from lifeteach.exercises import storage
 from lifeteach.exercises.cases import boards, each_board, exposes, soup
 from lifeteach.exercises.evidence import Evidence
 from lifeteach.exercises.lesson03 import saves_new_row
-from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake
+from lifeteach.exercises.neighbourhood import NO_ROW_ABOVE, fit
+from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake, tip
+from lifeteach.exercises.verdict import literal
+from lifeteach.invariant import INVARIANT
 from lifeteach.life import column_sum, lives
 from lifeteach.patterns import parse
+from lifeteach.reasoning.clauses import breaches, wording
 
 Numbers = NDArray[np.int64]
 IN_PLACE = "step_in_place provable_step"
@@ -51,9 +55,9 @@ def add_neighbours(values: Numbers) -> None:
 def columns() -> Iterator[Arguments]:
     for board in [b for b in boards() if b.size <= 6] + [soup(4, 7), soup(7, 4)]:
         for i, j in np.ndindex(board.shape):
-            yield from (
-                (board, (np.arange(len(board[0])) == j) == on, i, j) for on in (False, True)
-            )
+            one = np.arange(len(board[0])) == j
+            rows = [one, ~one] if i else [one & False]  # in row 0, `above` is always dead
+            yield from ((board, above, i, j) for above in rows)
 
 
 exercise(
@@ -61,6 +65,7 @@ exercise(
     "There are three terms. One of them does not come from the board, and one may not exist.",
     "Turn each boolean into an `int` before you add it.",
     cases=columns,
+    shrinks=False,
 )(life.column_sum)
 
 exercise(
@@ -94,10 +99,10 @@ def late_step(board: Board) -> None:
     4,
     "What does `late_step` put in `above`, and when is that next read?",
     "You need a cell that changes, and a cell in the next row whose fate depends on it.",
-    judge=exposes(late_step),
+    judge=exposes(late_step, most=4),
 )
 def expose_late_step() -> Board:
-    """Return a board that `late_step` gets wrong."""
+    """Return a board of at most four cells that `late_step` gets wrong."""
     return parse("O/O/O")
 
 
@@ -148,7 +153,7 @@ def saved_too_late(evidence: Evidence) -> bool:
 
 @mistake(f"{IN_PLACE} step_on_torus add_neighbours", NEEDED)
 def second_board(evidence: Evidence) -> bool:
-    """Your extra storage grows as the whole board does. A copy, a padded copy, an array of counts
+    """Your extra storage grows as the whole input does. A copy, a padded copy, an array of counts
     and a list of changes are all a second board in disguise."""
     return False  # named by the measurement, which is made only when every result is right
 
@@ -158,3 +163,28 @@ def two_rows(evidence: Evidence) -> bool:
     """You hold two or more rows at once, and one is enough. Think about when an entry of the saved
     row is needed for the last time, and what could then go in its place."""
     return False  # as above
+
+
+@tip(IN_PLACE)
+def nothing_saved(evidence: Evidence) -> str:
+    text = "The row above is never counted. Does anything get saved, and is it still there later?"
+    return text * (fit(evidence)[1].slips == (NO_ROW_ABOVE,))
+
+
+@tip(IN_PLACE)
+def first_broken_clause(evidence: Evidence) -> str:
+    """If the answer uses the lesson's names, say which variable is the first to be wrong."""
+    old = evidence.smallest.args[0]
+    trace = evidence.trace(old) if old.size < 100 else None
+    for moment in trace.moments if trace else ():
+        if moment.starts_cell and moment.cell and {"above", "left", "middle"} <= set(moment.values):
+            state = {**moment.values, "board": moment.board, "old": old, "new": fast.run(old, 1)}
+            state["i"], state["j"] = moment.cell
+            for clause in (clause for clause in INVARIANT if breaches(clause, state)):
+                return (
+                    f"Just before cell {moment.cell}, this should be true and is not: "
+                    f"{wording(clause)}\n"
+                    f"Run `lt.stepper({evidence.function.__name__}, {literal(old)})` "
+                    "and press “First broken clause”."
+                )
+    return ""

@@ -11,7 +11,8 @@ from lifeteach.board import Board, cells_of, new_board
 from lifeteach.exercises import storage
 from lifeteach.exercises.cases import boards, each_board, exposes, soup
 from lifeteach.exercises.evidence import Evidence
-from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake
+from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake, tip
+from lifeteach.exercises.verdict import as_grid
 from lifeteach.invariant import INVARIANT, cell, is_new
 from lifeteach.life import column_sum, lives
 from lifeteach.panel import Panel
@@ -54,7 +55,7 @@ exercise(
 def saved_rows() -> Iterator[Arguments]:
     for old in [board for board in boards() if board.size <= 4] + [soup(3, 4), ~soup(3, 4)]:
         height, width = old.shape
-        for i, j, c, alive in product(range(height), range(width + 1), range(width), (False, True)):
+        for i, j, c, alive in product(range(height), range(width), range(width), (False, True)):
             yield (np.arange(width) == c) == alive, old, i, j, c
 
 
@@ -83,11 +84,13 @@ def proves(evidence: Evidence, *arguments: Any) -> Fault | None:
     except (TypeError, ValueError) as error:
         return Fault(str(error))
     if proof.status == "proved":
-        evidence.notes.setdefault("also", []).append("The proof goes through for every size.")
+        evidence.also.append("The proof goes through for every size.")
         return None
     weak = proof.cause == "invariant too weak" and evidence.exercise.name == "other_cells_are_old"
     return Fault(
-        f"The proof is {proof.status}. {proof.message}", "too-weak" if weak else None, proof.panels
+        f"It passes every test, but the proof is {proof.status}. {proof.message}",
+        "too-weak" if weak else None,
+        proof.panels,
     )
 
 
@@ -185,3 +188,22 @@ def too_weak(evidence: Evidence) -> bool:
     """Your clause is true on every real run, but it says too little to carry the proof. The step
     reads a cell about which the invariant promises nothing."""
     return False  # named by the proof
+
+
+@tip("above_holds_old_cells")
+def half_a_clause(evidence: Evidence) -> str:
+    if evidence.behaves_like(lambda _, old, i, j, c: cell(old, i - (c >= j), c)):
+        return "You return what `above[c]` should be. A predicate returns whether it is that."
+    one_row = [
+        lambda a, old, i, j, c: a[c] == cell(old, i - 1, c),
+        lambda a, old, i, j, c: a[c] == old[i, c],
+    ]
+    return "You use one old row for every column, but `above` has two." * evidence.behaves_like(
+        *one_row
+    )
+
+
+@tip("expose_borrowed_step")
+def broken_is_not_wrong(evidence: Evidence) -> str:
+    text = "A broken clause is not yet a wrong result: a later row has to read the wrong entry."
+    return text if np.shape(as_grid(evidence.smallest.got))[1:] > (700,) else ""

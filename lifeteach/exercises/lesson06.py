@@ -11,10 +11,11 @@ from lifeteach.bits import Words
 from lifeteach.board import Board, new_board
 from lifeteach.exercises.cases import soup
 from lifeteach.exercises.evidence import Evidence, Trial, not_a_board
-from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake
+from lifeteach.exercises.registry import Arguments, Fault, exercise, mistake, tip
 from lifeteach.panel import Panel
 
 ACCESS = "get_bit set_bit flip_bit"
+FLOAT_DIVISION = "`/` gives a float. For a whole-number quotient, use `//`."
 WHERE, SHIFT = "6.1 Which word, which bit?", "6.2 Shift and mask"
 
 
@@ -88,10 +89,9 @@ def miscounted(trial: Trial) -> Fault | None:
     board = np.array(trial.got)
     if board.size > 20_000:
         return Fault("Keep to 20,000 cells or fewer.")
-    if hasty_population(bits.pack(board).view(np.int32)) != board.sum():
-        return None
-    text = f"The faulty code counts {board.sum()} on this board, which is right."
-    return Fault(text, None, [Panel("Your board", board)])
+    count = hasty_population(bits.pack(board).view(np.int32))
+    trial.panels = [Panel("Your board", board, note=f"{board.sum()} alive; counted as {count}")]
+    return Fault("The faulty code counts this board correctly.") if count == board.sum() else None
 
 
 @exercise(
@@ -181,11 +181,11 @@ def rows_columns_swapped(evidence: Evidence) -> bool:
 
 
 @mistake(ACCESS, WHERE)
-def wrong_word(evidence: Evidence) -> bool:
+def wrong_word(evidence: Evidence) -> Fault | bool:
     """You pick the wrong word of the row. Each word holds 32 columns, so work out by hand which
     word columns 31 and 32 are in, and compare."""
-    if evidence.raised(IndexError, "only integers"):  # j / 32
-        return True
+    if evidence.raised(IndexError, "only integers"):
+        return Fault(FLOAT_DIVISION)
     wide = [t for t in evidence.trials if t.args[0].shape == (2, 4)]
     for offset in (lambda j: j & 31, lambda j: 31 - (j & 31)):
         chosen = {j: set(range(-1, 5)) for j in range(128)}
@@ -202,7 +202,8 @@ def wrong_word(evidence: Evidence) -> bool:
 def no_final_mask(evidence: Evidence) -> bool:
     """The shift brings the right bit down, but the bits above it are still there. They belong to
     other cells, and have to be removed."""
-    return all(
+    unsigned = any(t.args[0].dtype == np.uint32 for t in evidence.failures)
+    return unsigned and all(
         acts_at(t, t.args[1], t.args[2] >> 5, t.args[2] & 31, False) for t in evidence.trials
     )
 
@@ -214,6 +215,7 @@ def cannot_clear(evidence: Evidence) -> bool:
     return evidence.behaves_like(
         lambda words, i, j, alive: bits.set_bit(words, i, j, True) if alive else None,
         lambda words, i, j, alive: bits.set_bit(words, i, j, True),
+        lambda words, i, j, alive: bits.set_bit(words, i, j ^ 31, True) if alive else None,
     )
 
 
@@ -222,3 +224,20 @@ def overflow(evidence: Evidence) -> bool:
     """A Python integer in your mask does not fit the word's type, so NumPy refuses it. Python's
     integers have no fixed width: `~mask` is negative, and `1 << 31` is too large for an int32."""
     return evidence.raised(OverflowError)
+
+
+@tip("locate")
+def float_quotient(evidence: Evidence) -> str:
+    return FLOAT_DIVISION * evidence.behaves_like(lambda j: (j / 32, j % 32))
+
+
+@tip("get_bit")
+def bit_left_in_place(evidence: Evidence) -> str:
+    text = "You pick out the right bit, but leave it where it is, so it is not worth 1."
+    return text * evidence.smallest.gave(1 << (evidence.smallest.args[2] & 31))
+
+
+@tip("pack_row")
+def spare_word(evidence: Evidence) -> str:
+    text = "There is one word too many when the row fills its words exactly."
+    return text * all(trial.gave([*trial.expected, 0]) for trial in evidence.failures)

@@ -10,7 +10,7 @@ from lifeteach import fast, life
 from lifeteach.board import Board
 from lifeteach.exercises.cases import each_board, soup
 from lifeteach.exercises.evidence import Evidence
-from lifeteach.exercises.registry import Arguments, exercise, mistake
+from lifeteach.exercises.registry import Arguments, exercise, mistake, tip
 from lifeteach.fast import Flat, full_adder, to_words
 
 ROW = "7.3 A whole row"
@@ -186,3 +186,9 @@ def clears_full_word(evidence: Evidence) -> bool:
         t.args[1] % 64 == 0 and t.gave(np.append(t.expected[:-1], np.uint64(0)))
         for t in evidence.failures
     )
+
+
+@tip("left_neighbours")
+def carried_into_same_word(evidence: Evidence) -> str:
+    text = "Bit 63 of each word comes round to bit 0 of the same word. It belongs in the next one."
+    return text * evidence.behaves_like(lambda row: (row << 1) | (row >> 63))

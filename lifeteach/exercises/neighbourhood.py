@@ -14,6 +14,8 @@ import numpy as np
 
 from lifeteach.board import Cell
 from lifeteach.exercises.evidence import Evidence, as_plain
+from lifeteach.exercises.registry import Exercise
+from lifeteach.exercises.verdict import as_grid
 from lifeteach.life import lives
 
 WINDOW = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1)]
@@ -77,6 +79,8 @@ def slips(rare: bool) -> Iterator[Slip]:
         return
     for sides in (chosen for n in range(1, 5) for chosen in combinations(SIDES, n)):
         yield Slip("skips-edge", sides)
+    for row in (-1, 1):  # only one of the three rows is sliced from -1
+        yield Slip("empty-slice", (left,), tuple(o for o in WINDOW if o[0] == row))
     for offset in WINDOW:  # one of eight separate `if` statements is wrong
         towards = [side for side in SIDES if offset[side[0]] == side[1]]
         for sides in (chosen for n in (1, 2) for chosen in combinations(towards, n)):
@@ -84,6 +88,7 @@ def slips(rare: bool) -> Iterator[Slip]:
             yield from [Slip("negative-index", sides, (offset,))] * all(w < 0 for _, w in sides)
 
 
+NO_ROW_ABOVE = Slip("window-too-small", (SIDES[0],))
 ABOVE = tuple(WINDOW[:3])
 FRESH = (
     [  # for each corner to start from, row by row and column by column, and parts of those
@@ -129,7 +134,7 @@ def observations(evidence: Evidence) -> list[Seen] | None:
         got, cells = as_plain(trial.got), board.tolist()
         if len(trial.args) == 3:
             seen.append((cells, None, trial.args[1], trial.args[2], got))
-        elif trial.fault and trial.fault.text or np.shape(got) != board.shape:
+        elif trial.fault and trial.fault.text or np.shape(as_grid(got)) != board.shape:
             return None
         else:
             seen += [(cells, got, i, j, got[i][j]) for i, j in np.ndindex(board.shape)]
@@ -152,16 +157,15 @@ def fit(evidence: Evidence) -> tuple[str | None, Model]:
         seen = observations(evidence)
         for model in models(seen[0][1] is not None) if seen else ():
             if seen and (table := learn(model, seen)):
-                counting = isinstance(
-                    evidence.trials[0].expected, int | np.integer
-                ) and not isinstance(evidence.trials[0].expected, bool)
-                evidence.notes["fit"] = name_of(model, table, counting), model
+                evidence.notes["fit"] = name_of(model, table, evidence.exercise), model
                 break
     found: tuple[str | None, Model] = evidence.notes["fit"]
     return found
 
 
-def name_of(model: Model, table: dict[Cell, Any], counting: bool) -> str | None:
+def name_of(model: Model, table: dict[Cell, Any], exercise: Exercise) -> str | None:
+    counting = exercise.name.startswith("count_")
+
     def follows(rule: Callable[[Any, int], Any]) -> bool:
         return all(result == rule(*key) for key, result in table.items())
 
@@ -172,6 +176,8 @@ def name_of(model: Model, table: dict[Cell, Any], counting: bool) -> str | None:
         return None  # the count makes no difference, so nothing shows how it was found
     if model.fresh:
         return "mixed-generations"
+    if model.slips == (NO_ROW_ABOVE,) and exercise.writes == "board":
+        return None  # the window is not at fault when nothing is ever saved
     if model.slips:
         return model.slips[0].name
     if by_count(lambda alive, n: n):
@@ -180,5 +186,6 @@ def name_of(model: Model, table: dict[Cell, Any], counting: bool) -> str | None:
         return "counts-centre"
     if counting:
         sums = [lambda a, n: min(n, 1), lambda a, n: min(n + a, 1), lambda a, n: min(n + a, 1) - a]
-        return "bool-addition" if any(map(follows, sums)) else None
+        booleans = all(isinstance(result, bool) for result in table.values())
+        return "bool-addition" if booleans and any(map(follows, sums)) else None
     return "wrong-rule" if set(table.values()) <= {0, 1} else None

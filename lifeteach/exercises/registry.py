@@ -22,6 +22,7 @@ class Fault:
     text: str
     mistake: str | None = None
     panels: list[Panel] = field(default_factory=list)
+    example: str | None = None  # instead of the usual line to paste
 
 
 @dataclass(eq=False)
@@ -58,6 +59,7 @@ class Mistake:
 
 EXERCISES: dict[str, Exercise] = {}
 MISTAKES: list[Mistake] = []  # the first that fits is named
+TIPS: list[tuple[list[str], Callable[["Evidence"], Any]]] = []
 
 
 def exercise(
@@ -83,6 +85,16 @@ def mistake(
         key = name or fits.__name__.replace("_", "-")
         MISTAKES.append(Mistake(key, exercises.split(), section, explanation, fits))
         return fits
+
+    return register
+
+
+def tip(exercises: str) -> Callable[[Function], Function]:
+    """Register a function that may return a sentence of help, for a failure that has no name."""
+
+    def register(helps: Function) -> Function:
+        TIPS.append((exercises.split(), helps))
+        return helps
 
     return register
 

@@ -116,5 +116,5 @@ def one_row_only(evidence: Evidence) -> Fault | None:
         return Fault(
             f"Every result is right, but it holds {rows:.0f} values for each column.", "two-rows"
         )
-    evidence.notes["also"] = ["It keeps no more than one row."]
+    evidence.also.append("It keeps no more than one row.")
     return None

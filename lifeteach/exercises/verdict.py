@@ -47,6 +47,8 @@ def literal(value: Any) -> str:
         if value.size > 200:
             return f'lt.parse("{" ".join(rle.write(value).splitlines()[1:])}")'
         return f'lt.parse("{as_text(value, "/")}")'
+    if isinstance(value, np.ndarray) and value.dtype == bool and value.size > 4:
+        return f"{literal(value[None])}[0]"
     if isinstance(value, np.ndarray):
         kind = "bool" if value.dtype == bool else f"np.{value.dtype}"
         return f"np.array({value.tolist()}, dtype={kind})"
@@ -116,15 +118,20 @@ def panels(evidence: Evidence, trial: Trial) -> list[Panel]:
             pairs = zip(expected, got, strict=False)
             expected, got = next((p for p in pairs if as_plain(p[0]) != as_plain(p[1])), (0, 0))
         if isinstance(expected, np.ndarray):
-            if expected.dtype == np.uint64 and as_grid(got) is not None:
+            if (
+                expected.dtype == np.uint64
+                and as_grid(got) is not None
+                and np.isfinite(as_grid(got)).all()
+            ):
                 got = np.array([int(w) % 2**64 for w in np.ravel(as_plain(got))], np.uint64)
             if as_grid(got) is not None:
                 found += expected_beside(as_grid(expected), as_grid(got))
     return found
 
 
-def cropped(found: list[Panel], most: int = 40) -> list[Panel]:
+def cropped(found: list[Panel]) -> list[Panel]:
     """Of large panels, keep the part around the first marked cell."""
+    most = 64 if all(len(panel.cells) < 4 for panel in found) else 40
     marked = [cell for panel in found[::-1] for cells in panel.marks.values() for cell in cells]
     result = []
     for panel in found:
@@ -162,14 +169,30 @@ def account(evidence: Evidence, trial: Trial) -> str:
         t.gave(t.args[exercise.parameters.index(exercise.writes)]) for t in evidence.trials
     ):
         return f"Your function never changes {exercise.writes}, which is where its result must go."
+    if getattr(trial.expected, "dtype", None) == np.uint64 and (
+        yours := panels(evidence, trial)[-1]
+    ).marks.get("wrong"):
+        return f"{given}, column {yours.marks['wrong'][0][1]} comes out wrong."
+    if isinstance(trial.expected, list) and is_board(trial.expected[0]):
+        got = as_plain(trial.got) if isinstance(trial.got, list) else []
+        wrong = [
+            k
+            for k, pair in enumerate(zip(as_plain(trial.expected), got, strict=False))
+            if pair[0] != pair[1]
+        ]
+        if wrong:
+            return (
+                f"{given}, entry {wrong[0]} of your list is wrong by the time that it is returned."
+            )
+        return f"{given}, the result should be a list of {len(trial.expected)} boards."
     if is_board(trial.expected):
         if np.shape(trial.got) != trial.expected.shape:
             return (
                 f"{given}, the shape should be {trial.expected.shape}, not {np.shape(trial.got)}."
             )
-        wrong = cells_of(trial.expected != np.array(trial.got))
-        more = f", and {len(wrong) - 1} more" if len(wrong) > 1 else ""
-        return f"{given}, cell {wrong[0]} comes out wrong{more}."
+        cells = cells_of(trial.expected != np.array(trial.got))
+        more = f", and {len(cells) - 1} more" if len(cells) > 1 else ""
+        return f"{given}, cell {cells[0]} comes out wrong{more}."
     return (
         f"{given}, the result should be {brief(trial.expected)}, but yours is {brief(trial.got)}."
     )

@@ -61,7 +61,10 @@ def symbols(rows: list[Line]) -> tuple[str, str]:
         used |= set(row.text.upper()) & set(".O#*X01")
         if len(used - set(".0")) > 1 or ("0" in used and used - set("01")):
             mixed = " ".join(sorted(used))
-            raise row.error(f"the picture mixes {mixed}, so it is not clear which cells are alive.")
+            raise row.error(
+                f"the picture mixes {mixed}, so it is not clear which cells are alive. "
+                "Use . for dead and the letter O for alive."
+            )
     return "".join(used - set(".0")) or "O", "".join(used & set(".0"))
 
 

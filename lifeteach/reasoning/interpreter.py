@@ -11,8 +11,9 @@ from typing import Any
 
 import z3
 
+from lifeteach.board import new_board
 from lifeteach.public import bare
-from lifeteach.reasoning.machine import Machine
+from lifeteach.reasoning.library import ROW_MAKERS, Library
 from lifeteach.reasoning.source import Place, definition, names_in
 from lifeteach.reasoning.values import (
     NOTHING,
@@ -23,6 +24,7 @@ from lifeteach.reasoning.values import (
     Num,
     Row,
     Unsupported,
+    boolean,
     both,
     choose,
     either,
@@ -68,7 +70,7 @@ def unset(names: set[str]) -> dict[str, Any]:
     return {name: Missing(f"`{name}` may be used before it is given a value") for name in names}
 
 
-class Interpreter(Machine):
+class Interpreter(Library):
     frame: Frame
     depth = 0
 
@@ -120,7 +122,11 @@ class Interpreter(Machine):
         )
 
     def call(self, function: Any, args: list[Any], options: dict[str, Any]) -> Any:
-        if inspect.isfunction(function) and bare(function) is function:
+        if (
+            inspect.isfunction(function)
+            and bare(function) is function
+            and function not in (*ROW_MAKERS, new_board)
+        ):
             function = self.read_function(function)
         if not isinstance(function, Closure):
             if not callable(function):
@@ -272,8 +278,10 @@ class Interpreter(Machine):
                 return self.look_up(name)
             case ast.Tuple(parts):
                 return tuple(map(self.value, parts))
-            case ast.List(parts) | ast.Set(parts):
-                return Items(tuple(map(self.value, parts)), isinstance(node, ast.List))
+            case ast.List(parts):
+                return Items(tuple(map(self.value, parts)))
+            case ast.Set(parts):
+                return Items(tuple(map(self.hashable, map(self.value, parts))), ordered=False)
             case ast.Attribute(owner, name):
                 thing = self.value(owner)
                 if inspect.ismodule(thing) and hasattr(thing, name):
@@ -285,13 +293,17 @@ class Interpreter(Machine):
                 )
                 if name == "shape" and is_numpy:
                     return self.shape(thing)
+                if name == "size" and is_numpy and len(self.shape(thing)) == 1:
+                    return self.shape(thing)[0]
                 raise Unsupported(f"`.{name}` is not modelled")
             case ast.Subscript(container, key):
                 thing, index = self.value(container), self.value(key)
                 return self.each(thing, lambda option: self.load(option, index))
             case ast.UnaryOp(op, operand):
                 return self.unary(op, self.number(self.value(operand)))
-            case ast.BinOp(ast.List([item]), ast.Mult(), length):
+            case ast.BinOp(ast.List([ast.Constant() as item]), ast.Mult(), length) | ast.BinOp(
+                length, ast.Mult(), ast.List([ast.Constant() as item])
+            ):
                 fill = self.number(self.value(item))
                 return self.new_row("list", self.value(length), fill)
             case ast.BinOp(left, op, right):
@@ -310,6 +322,12 @@ class Interpreter(Machine):
                 return choose(
                     condition, self.value_if(condition, yes), self.value_if(negate(condition), no)
                 )
+            case ast.Compare(ast.Name() as left, [ast.In() | ast.NotIn() as op], [source]) if (
+                bounds := self.bounds(source)
+            ):
+                n = self.number(self.value(left)).n
+                inside = z3.And(bounds[0].n <= n, n < bounds[1].n)
+                return boolean(inside if isinstance(op, ast.In) else negate(inside))
             case ast.Compare(left, ops, rights):
                 return self.chain(self.value(left), ops, rights)
             case ast.Call(
@@ -336,6 +354,9 @@ class Interpreter(Machine):
                         self.value(part.value)
                 return Text()
         raise Unsupported(f"this use of {type(node).__name__} is not modelled")
+
+    def hashable(self, value: Any) -> Any:
+        return tuple(map(self.hashable, value)) if isinstance(value, tuple) else self.number(value)
 
     def value_if(self, condition: Cond, node: ast.expr) -> Any:
         with self.when(condition):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import z3
 
 from lifeteach.reasoning.values import (
@@ -32,7 +31,7 @@ from lifeteach.reasoning.values import (
 ORDERINGS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 RING = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 BITWISE = {ast.BitAnd: z3.And, ast.BitOr: z3.Or, ast.BitXor: z3.Xor}
-DTYPES = (bool, np.uint8, np.int8, np.int16, np.int32, np.int64)
+INT64 = (-(2**63), 2**63 - 1)
 
 
 class Machine:
@@ -44,7 +43,8 @@ class Machine:
         self.safe: list[Cond] = []  # all must hold, or the real code raises
         self.modelled: list[tuple[Cond, Any, str]] = []  # all must hold, or this model is not exact
         self.writable: list[Array] | None = None  # None for any array
-        self.numpy_range = (-(2**63), 2**63 - 1)
+        self.numpy_range = INT64  # of the narrowest NumPy integer in use
+        self.width: Term | None = None  # in the loops, no write may go beyond this column
 
     def require(self, condition: Cond) -> None:
         self.safe.append(implies(self.live, condition))
@@ -208,6 +208,11 @@ class Machine:
             raise Unsupported("writing a whole row at once is not modelled")
         if self.writable is not None and array not in self.writable:
             raise Unsupported("only the function may write, and only to `board` and `above`")
+        if self.width is not None:
+            self.limit(
+                z3.Or(at[-1] < self.width, at[-1] >= array.shape[-1]),
+                "it writes to `above` beyond the last column",
+            )
         new = self.number(value)
         if array.kind == "bool":
             new = boolean(new.n != 0, True)
@@ -226,64 +231,3 @@ class Machine:
         if not isinstance(value, Array | Row):
             return (Num(z3.IntVal(len(self.listed(value)))),)
         return tuple(map(Num, value.board.shape[1:] if isinstance(value, Row) else value.shape))
-
-    def new_row(self, kind: str, length: Any, fill: Num) -> Array:
-        size = self.number(length)
-        self.limit(both(negate(size.is_bool), size.n >= 0), "this is not the length of a row")
-        return Array(kind, (size.n,), lambda _: fill)
-
-    def builtin(self, function: Any, args: list[Any], options: dict[str, Any]) -> Any:
-        """Call one of the few library functions that are modelled."""
-        zero, count = Num(z3.IntVal(0)), len(args)
-        if (
-            function is print
-            and set(options) <= {"end", "sep"}
-            and all(type(v) is str for v in options.values())
-        ):
-            return None
-        if function in (np.zeros, np.zeros_like) and count + len(options) <= 2 and args:
-            return self.zeros(
-                function,
-                args[0],
-                options.get("dtype", args[1] if count > 1 else None),
-                set(options),
-            )
-        if not options and count == 1:
-            if function is len:
-                return self.each(args[0], lambda value: self.shape(value)[0])
-            if function is int:
-                return Num(self.number(args[0]).n)
-            if function is bool:
-                return boolean(self.truth(args[0]))
-            if function is bytearray:
-                return self.new_row("bytearray", args[0], zero)
-            if function is sum:
-                for value in self.listed(args[0]):
-                    zero = self.arithmetic(ast.Add(), zero, self.number(value))
-                return zero
-        if not options and count > 1 and function in (min, max):
-            best, *others = map(self.number, args)
-            for other in others:
-                best = choose(
-                    other.n < best.n if function is min else other.n > best.n, other, best
-                )
-            return best
-        raise Unsupported(f"this call of `{getattr(function, '__name__', '?')}` is not modelled")
-
-    def zeros(self, function: Any, first: Any, dtype: Any, options: set[str]) -> Array:
-        if function is np.zeros_like:
-            if not isinstance(first, Row):
-                raise Unsupported("`zeros_like` is modelled only for one row of the board")
-            first, dtype = self.shape(first), bool if dtype is None else dtype
-        if (
-            options - {"dtype"}
-            or not isinstance(dtype, type | str)
-            or np.dtype(dtype) not in DTYPES
-        ):
-            raise Unsupported("only a row of booleans or integers is modelled: give dtype=bool")
-        length = first[0] if isinstance(first, tuple) and len(first) == 1 else first
-        if np.dtype(dtype) == bool:
-            return self.new_row("bool", length, boolean(False, True))
-        limits, (low, high) = np.iinfo(dtype), self.numpy_range
-        self.numpy_range = max(low, int(limits.min)), min(high, int(limits.max))
-        return self.new_row("int", length, Num(z3.IntVal(0), False, True))

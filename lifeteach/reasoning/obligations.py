@@ -19,6 +19,7 @@ from lifeteach.reasoning.source import names_in
 from lifeteach.reasoning.values import (
     NOTHING,
     Array,
+    Choice,
     Cond,
     Missing,
     Num,
@@ -115,10 +116,15 @@ class Step:
 
 class Obligations:
     def __init__(
-        self, function: Callable[..., Any], invariant: Sequence[Clause], kinds: Kinds
+        self,
+        function: Callable[..., Any],
+        invariant: Sequence[Clause],
+        kinds: Kinds,
+        numpy_range: tuple[int, int],
     ) -> None:
         self.invariant, self.kinds, self.steps = invariant, kinds, list[Step]()
         self.code = code = Interpreter()
+        code.numpy_range = numpy_range
         self.board, zero = board_of(OLD), z3.IntVal(0)
         closure = code.read_function(function)
         with code.at(closure.node, function):
@@ -129,24 +135,19 @@ class Obligations:
             self.loop_place = code.place
             code.run(pieces.setup)
             covers = self.covers(pieces.rows, H)
-            self.above = code.frame.values.get("above")
-            if not isinstance(self.above, Array) or len(self.above.shape) != 1:
-                raise Unsupported(
-                    "the saved row must be called `above`, and be made before the loops"
-                )
-            arrays = {"above", closure.node.args.args[0].arg}
-            for node in ast.walk(pieces.rows):
-                if (
-                    isinstance(node, ast.Name | ast.FunctionDef)
-                    and names_in([node], ast.Store) & arrays
-                ):
-                    with code.at(node):
-                        raise Unsupported(
-                            "`board` and `above` must stay the same arrays in the loops"
-                        )
-            code.writable = [self.board, self.above]
+            self.above = self.saved_row(closure)
+            self.first_above, code.writable, code.width = (
+                self.above.read,
+                [self.board, self.above],
+                W,
+            )
             kinds["above"] = kinds["above"] or kinds_of(self.above.read(C), lambda _: True)
-            sums = [n for n in ("left", "middle") if isinstance(code.frame.values.get(n), Num)]
+            unset = Missing("")
+            sums = [
+                n
+                for n in ("left", "middle")
+                if not isinstance(code.frame.values.get(n, unset), Missing)
+            ]
             self.finish("start", [], zero, zero, covers, False, sums)
             before_loops = dict(code.frame.values)
 
@@ -173,6 +174,21 @@ class Obligations:
             goals = [("exit", None, (self.board.read(R, C).n != 0) == new_cell(R, C))]
             goals.append(("every index in range", None, both(*code.safe)))
             self.steps.append(Step("exit", [last], [*goals], code.modelled, {}))
+
+    def saved_row(self, closure: Closure) -> Array:
+        above = self.code.frame.values.get("above")
+        above = self.code.each(above, lambda row: row) if isinstance(above, Choice) else above
+        if not isinstance(above, Array) or len(above.shape) != 1:
+            raise Unsupported("the saved row must be called `above`, and be made before the loops")
+        arrays = {"above", closure.node.args.args[0].arg}
+        for node in ast.walk(self.pieces.rows):
+            if (
+                isinstance(node, ast.Name | ast.FunctionDef)
+                and names_in([node], ast.Store) & arrays
+            ):
+                with self.code.at(node):
+                    raise Unsupported("`board` and `above` must stay the same arrays in the loops")
+        return above
 
     def covers(self, loop: ast.For, size: Term) -> Cond:
         bounds = self.code.bounds(loop.iter)
@@ -204,11 +220,11 @@ class Obligations:
             state.points.append((r, c))
             return unknown("board", r, c)
 
-        def read_above(c: Term) -> Num:
+        def read_above(c: Term) -> Any:
             state.points.append((i, c))
-            return unknown("above", c)
+            return choose(padded and c >= W, self.first_above(c), unknown("above", c))
 
-        assert isinstance(self.above, Array)
+        padded = known(self.above.shape[0] <= W) is not True  # no write may reach its extra entries
         self.board.read, self.above.read = read_board, read_above
         values.update({name: unknown(name) for name in sums})
         state.values = self.snapshot(i, j, sums)
@@ -222,7 +238,6 @@ class Obligations:
             "j": Num(j),
         }
         for name, array in (("board", self.board), ("above", self.above)):
-            assert isinstance(array, Array)
             values[name] = Array(array.kind, array.shape, array.read)
         for name in sums:
             if name not in self.code.frame.values:
@@ -243,11 +258,12 @@ class Obligations:
         """End a piece: the invariant must now hold just before (i, j)."""
         code, self.code.live = self.code, True
         values = self.snapshot(i, j, sums)
-        goals: list[tuple[str, Clause | None, Cond]] = [
-            (name, clause, implies(about_rows(clause) or has_sums, self.formula(clause, values)))
-            for clause in self.invariant
-            if about_rows(clause) or has_sums is not False
-        ]
+        goals: list[tuple[str, Clause | None, Cond]] = []
+        for clause in self.invariant:
+            if (applies := about_rows(clause) or has_sums) is not False:
+                formula, limits = self.formula(clause, values)
+                goals.append((name, clause, implies(applies, formula)))
+                code.modelled += [(implies(applies, exact), *rest) for exact, *rest in limits]
         # `continue` may end a piece early, unless that skips the inner loop. Nothing else may.
         left_early = [
             when
@@ -264,16 +280,18 @@ class Obligations:
         self.steps.append(Step(name, states, goals, code.modelled, carried))
         code.safe, code.modelled, code.frame.exits = [], [], {}
 
-    def formula(self, clause: Clause, values: dict[str, Any]) -> Cond:
-        """Read a clause at cell (R, C). One that would raise is false."""
+    def formula(self, clause: Clause, values: dict[str, Any]) -> tuple[Cond, list[Any]]:
+        """Read a clause at cell (R, C), and say where that reading is exact.
+
+        A clause that would raise is false. Where the reading is not exact, it claims nothing.
+        """
         reader = Interpreter()
         reader.writable, reader.numpy_range = [], self.code.numpy_range
         closure = reader.read_function(clause)
         with reader.at(closure.node, clause):
             holds = reader.truth(reader.call(closure, [values[name] for name in needs(clause)], {}))
-        return z3.And(
-            both(holds, *reader.safe, *[condition for condition, _, _ in reader.modelled])
-        )
+        exact = both(*[condition for condition, _, _ in reader.modelled])
+        return z3.And(implies(exact, both(holds, *reader.safe))), reader.modelled
 
     def assume(
         self, state: State, clauses: Sequence[Clause], more: Sequence[tuple[Any, Any]] = ()
@@ -285,7 +303,7 @@ class Obligations:
         for clause in clauses:
             if state.has_sums or about_rows(clause):
                 if clause not in state.formulas:
-                    state.formulas[clause] = self.formula(clause, state.values)
+                    state.formulas[clause], _ = self.formula(clause, state.values)
                 names, formula = needs(clause), state.formulas[clause]
                 ranges = [z3.And(0 <= R, R < H)] * ("r" in names) + [z3.And(0 <= C, C < W)] * (
                     "c" in names

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from lifeteach import fast
-from lifeteach.board import Cell
-from lifeteach.invariant import is_new, old_sum
+from lifeteach.board import Cell, cells_of
+from lifeteach.invariant import is_new
 from lifeteach.panel import Panel, Rich
-from lifeteach.reasoning.clauses import needs, wording
-from lifeteach.reasoning.replay import LeftLoop, Replay
+from lifeteach.reasoning.clauses import wording
+from lifeteach.reasoning.replay import LeftLoop, Replay, true_state
 from lifeteach.reasoning.source import raised_at
 
 
@@ -56,29 +56,33 @@ def refutation(replay: Replay, real: bool, wrong_result: str | None) -> Proof:
         if place := raised_at(replay.error):
             proof.line, what = place.number, f"{what}\nAt {place}"
     elif clause := replay.broken[0][0]:
-        proof.clause, what = clause.__name__, f"Afterwards, `{clause.__name__}` is false"
-        what += f": “{wording(clause)}”" if clause.__doc__ else "."
+        proof.clause, what = clause.__name__, "Afterwards, this is false:"
+        for other, found in replay.broken:
+            assert other
+            at = ", ".join(f"{name} = {value}" for name, value in found[0].items())
+            what += f"\n`{other.__name__}`" + f", for {at}" * bool(at)
+            what += f": {wording(other)}" * bool(other.__doc__)
     else:
         what = "A cell is not new at the end."
 
-    old, places = replay.old, {"cell step": f" at cell {replay.at}", "start": "", "exit": ""}
-    where = f"{len(old)} x {len(old[0])} board" + places.get(replay.step, f" in row {replay.at[0]}")
+    old, places = replay.old, {"cell step": f", at cell {replay.at}", "start": "", "exit": ""}
+    where = f"{len(old)} x {len(old[0])} board drawn here"
+    where += places.get(replay.step, f", in row {replay.at[0]}")
     lead = f"{LEADS[cause]} {wrong_result or ''}".strip()
-    proof.message = f"{lead}\nThe obligation “{proof.obligation}” fails on a {where}. {what}"
+    fails = f"The obligation “{proof.obligation}” fails on the {where}. {what}"
+    proof.message = f"{lead}\n{fails}"
 
     window = around(old.shape, replay.at)
     origin = window[0].start, window[1].start
     boards = {"old": old, "new": fast.run(old, 1)}
     proof.panels = [Panel(title, board[window], {}, origin) for title, board in boards.items()]
-    states = [("Before", replay.before, []), ("After", replay.after, replay.broken[:1])]
+    states = [("Before", replay.before), ("After", replay.after)]
     proof.panels += [state_panel(*state, window) for state in states if state[1]]
     return proof
 
 
-def state_panel(
-    title: str, state: dict[str, Any], broken: list[Any], window: tuple[slice, slice]
-) -> Panel:
-    """Draw the board, with `above` and the sums, marking where a clause is false."""
+def state_panel(title: str, state: dict[str, Any], window: tuple[slice, slice]) -> Panel:
+    """Draw the board, with `above` and the sums, marking what a right run would not have."""
     board, i, j = np.asarray(state["board"]), state["i"], state["j"]
     top, left = window[0].start, window[1].start
     shown = board[window]
@@ -86,20 +90,16 @@ def state_panel(
     for r, c in np.ndindex(shown.shape):
         marks["new" if is_new(r + top, c + left, i, j) else "old"].append((r, c))
     marks["focus"] = [(i - top, j - left)] * ("left" in state)
-    for clause, places in broken:
-        row = -1 if clause and "above" in needs(clause) else None
-        for place in places:
-            if "c" in place and (row or "r" in place):
-                marks["wrong"].append((row or place["r"] - top, place["c"] - left))
-    marks["wrong"] = [
-        (r, c) for r, c in marks["wrong"] if r < len(shown) and 0 <= c < shown.shape[1]
-    ]
+    above = np.array(list(state["above"])[: board.shape[1]], dtype=bool)
+    right = true_state(np.asarray(state["old"]), i, j)
+    marks["wrong"] = cells_of(shown != right["board"][window])
+    differs = above != np.array(right["above"][: len(above)], dtype=bool)
+    marks["wrong"] += [(-1, int(c)) for c in np.flatnonzero(differs[window[1]])]
     notes = []
-    for name, c in [("left", j - 1), ("middle", j)] if "left" in state else []:
-        true = old_sum(np.asarray(state["old"]), i, c)
+    for name in ["left", "middle"] * ("left" in state):
+        true = right[name]
         notes.append(f"{name} = {state[name]}" + f" (old sum: {true})" * int(state[name] != true))
-    above = np.array(list(state["above"]), dtype=bool)[window[1]]
-    return Panel(title, shown, marks, (top, left), above, "\n".join(notes))
+    return Panel(title, shown, marks, (top, left), above[window[1]], "\n".join(notes))
 
 
 def around(shape: tuple[int, ...], at: Cell, span: int = 7) -> tuple[slice, slice]:

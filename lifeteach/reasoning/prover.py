@@ -17,6 +17,7 @@ from lifeteach.public import bare
 from lifeteach.reasoning import obligations as ob
 from lifeteach.reasoning.clauses import Clause, require_clauses
 from lifeteach.reasoning.limits import limited, no_printing
+from lifeteach.reasoning.machine import INT64
 from lifeteach.reasoning.proof import Proof, refutation
 from lifeteach.reasoning.replay import Replay, Replayer, Values, steps_of, true_state, wrong_result
 from lifeteach.reasoning.source import raised_at
@@ -48,7 +49,9 @@ def prove(
         proof = prover.decide()
     except Unsupported as error:
         where = f"\nAt {error.place}" if error.place else ""
-        text = f"The prover cannot read this, so it says nothing either way: {error}.{where}"
+        text = f"The prover cannot read this: {error}.{where}"
+        if wrong := wrong_result(function, np.zeros((1, 1), bool)):
+            text += f"\nBut it is wrong, as a test shows. {wrong[1]}"
         return Proof("unsupported", text, line=error.place.number if error.place else None)
     except Undecided as error:
         proof = Proof("unknown", f"{error} Nothing is proved, and nothing is refuted.")
@@ -64,6 +67,7 @@ class Prover:
     ) -> None:
         self.function, self.invariant, self.deadline = function, invariant, deadline
         self.results: dict[str, str] = {}
+        self.too_large = ""
 
     def possible(self, solver: z3.Solver, *conditions: Cond) -> bool:
         left = self.deadline - time.monotonic()
@@ -81,22 +85,27 @@ class Prover:
         return solver
 
     def state_obligations(self) -> None:
-        """Widen the types that the loops carry until no piece produces another."""
+        """Go round until no piece hands on another type, or uses a narrower NumPy integer."""
         kinds: ob.Kinds = {
             "board": {(True, True)},
             "above": set(),
             "left": {(False, False)},
             "middle": {(False, False)},
         }
+        numpy_range = INT64
         while True:
-            self.claims = ob.Obligations(self.function, self.invariant, kinds)
+            self.claims = ob.Obligations(self.function, self.invariant, kinds, numpy_range)
             count = sum(map(len, kinds.values()))
             for step in self.claims.steps:
                 solver = self.solver_for(step, [])
                 for name, value in step.carried.items():
                     kinds[name] |= ob.kinds_of(value, partial(self.possible, solver))
-            if sum(map(len, kinds.values())) == count:
+            if (sum(map(len, kinds.values())), self.claims.code.numpy_range) == (
+                count,
+                numpy_range,
+            ):
                 return
+            numpy_range = self.claims.code.numpy_range
 
     def decide(self) -> Proof:
         self.state_obligations()
@@ -131,7 +140,9 @@ class Prover:
             raise error
         self.results = {name: result for name, result in self.results.items() if result == "holds"}
         if failures:
-            raise Undecided("An obligation failed, but its counterexample could not be replayed.")
+            raise Undecided(
+                f"An obligation failed, but its example could not be replayed.{self.too_large}"
+            )
         if wrong_result(self.function, np.ones((3, 4), dtype=bool)):
             self.results = {}
             raise Undecided(
@@ -174,6 +185,7 @@ class Prover:
         total, height = self.pin(solver, ob.H + ob.W), self.pin(solver, ob.H)
         shape = height, total - height
         if shape[0] * shape[1] > LARGEST_REPLAY:
+            self.too_large = f" It needs a board of {shape[0]} x {shape[1]}, which is too large."
             return None
         state = step.states[-1] if step.states else None
         i, j = (self.pin(solver, state.values[name].n) if state else 0 for name in "ij")

@@ -223,7 +223,7 @@ def wrong_result(function: Callable[..., Any], first: Board) -> tuple[Board, str
             error = limits.call(function, result).error
             name = f"the {size} `{as_text(board, '/')}`" if board.size <= 40 else f"a {size}"
             if error is not None:
-                return board, f"On {name} it raises {type(error).__name__}."
+                return board, f"In a test on {name} it raises {type(error).__name__}."
             if wrong := cells_of(result != fast.run(board, 1)):
-                return board, f"On {name} it gets cell {wrong[0]} wrong."
+                return board, f"In a test on {name} it gets cell {wrong[0]} wrong."
     return None

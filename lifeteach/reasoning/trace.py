@@ -32,7 +32,8 @@ class Moment:
 
     line: int | None  # None once the function has ended
     board: Board  # the one being written
-    done: frozenset[Cell]
+    written: frozenset[Cell]
+    visited: frozenset[Cell]
     cell: Cell | None  # the cell being worked on
     starts_cell: bool
     values: dict[str, Any]  # whichever of above, left, middle and right exist
@@ -47,6 +48,7 @@ class StaleRead(NamedTuple):
     cell: Cell
     moment: int
     place: Place | None
+    of_argument: bool  # and not of some copy
 
 
 class Trace:
@@ -57,45 +59,70 @@ class Trace:
         self.code = function.__code__
         self.tree = definition(function)
         nodes = list(ast.walk(self.tree)) if self.tree else []
-        self.assignments = {n.lineno: n for n in nodes if isinstance(n, ast.Assign | ast.AnnAssign)}
+        statements = [n for n in nodes if isinstance(n, ast.Assign | ast.AnnAssign)]
+        self.assignments = {
+            k: n for n in statements for k in range(n.lineno, (n.end_lineno or 0) + 1)
+        }
+        stores = [
+            n
+            for n in nodes
+            if isinstance(n, ast.Subscript | ast.Name) and isinstance(n.ctx, ast.Store)
+        ]
+        # If `above` is only made here, a helper fills it, and its values cannot be followed.
+        self.follows_above = sum(ast.unparse(n).split("[")[0] == "above" for n in stores) > 1
         loops = [n for n in nodes if isinstance(n, ast.For | ast.While) and is_over_j(n)]
         self.loop = max(loops, key=lambda n: len(n.body), default=None)
 
         self.moments: list[Moment] = []
         self.stale: list[StaleRead] = []
         self.last_locals: dict[str, Any] = {}
-        self._written: set[tuple[int, Cell]] = set()
+        self._own: Origin | None = None  # the last read of the cell being worked on
         self._sources: dict[str, set[Origin]] = {}  # for each variable
         self._read: set[Origin] = set()  # by the current line
         self._origins: dict[int, Origin | None] = {}
         self._done: frozenset[Cell] = frozenset()
+        self._visited: frozenset[Cell] = frozenset()
         self._cell: Cell | None = None
         self._frame: FrameType | None = None
         self._at_loop_head = self._has_right = False
 
-        self.args = [watch(a, self._report) if isinstance(a, np.ndarray) else a for a in args]
+        self.args: list[Any] = [
+            watch(a, self._report) if isinstance(a, np.ndarray) else a for a in args
+        ]
         self.target: Any = [a for a in self.args if isinstance(a, np.ndarray)][-1]
         self.outcome: Outcome = limits.call(function, *self.args, tracer=self._follow)
         self._record(None, self.last_locals)
         self.named = any(moment.starts_cell for moment in self.moments)
         self.has_above = any("above" in moment.values for moment in self.moments)
+        self.in_place = any(moment.cell and moment.writes for moment in self.moments)
         if not self.named:
             self._find_cells_by_writes()
 
+    def done(self, moment: Moment) -> frozenset[Cell]:
+        """Return the cells that should be new by this moment."""
+        return moment.written | moment.visited if self.in_place else moment.written
+
     def _report(self, storage: Storage, action: str, cells: list[Cell]) -> None:
-        moment, key = self.moments[-1], id(storage.cells)
+        moment = self.moments[-1]
         if action == "write":
-            self._written.update((key, cell) for cell in cells)
+            storage.written.update(cells)
             if storage is self.target.storage:
                 moment.writes += cells
             return
         moment.reads += [cell for cell in cells if cell not in moment.reads[-64:]]
         for cell in cells:
-            overwritten = (key, cell) in self._written
-            self._read.add(Origin(cell, overwritten))
-            if overwritten and storage.cells[cell] != self.old[cell] and len(self.stale) < 9999:
+            self._read.add(origin := Origin(cell, cell in storage.written))
+            if cell == self._cell:
+                self._own = origin
+            if (
+                origin.overwritten
+                and storage.cells[cell] != self.old[cell]
+                and len(self.stale) < 9999
+            ):
                 place = None if self.stale else self._students_line()
-                self.stale.append(StaleRead(cell, len(self.moments) - 1, place))
+                self.stale.append(
+                    StaleRead(cell, len(self.moments) - 1, place, storage is self.args[0].storage)
+                )
 
     def _students_line(self) -> Place | None:
         stack = list(traceback.walk_stack(sys._getframe()))
@@ -117,14 +144,16 @@ class Trace:
     def _record(self, line: int | None, local: dict[str, Any]) -> None:
         last = self.moments[-1] if self.moments else None
         if last and not self._at_loop_head:
-            self._follow_assignment(last.line)
+            statement = self.assignments.get(last.line or 0)
+            if not statement or statement is not self.assignments.get(line or 0):
+                self._follow_assignment(statement)
             self._done = self._done.union(last.writes) if last.writes else self._done
 
         starts = False
         if self.loop and line:
             inside = self.loop.body[0].lineno <= line <= (self.loop.end_lineno or 0)
-            if self._cell and not inside:
-                self._done, self._cell = self._done | {self._cell}, None
+            if self._cell and not inside:  # a cell that needs no change may never be written
+                self._visited, self._cell = self._visited | {self._cell}, None
             if inside and self._at_loop_head:
                 with suppress(KeyError, TypeError, ValueError):
                     self._cell, starts = (int(local["i"]), int(local["j"])), True
@@ -143,18 +172,21 @@ class Trace:
         if last and (last.board == board).all():
             board = last.board
         self.moments.append(
-            Moment(line, board, self._done, self._cell, starts, values, self._origins)
+            Moment(
+                line, board, self._done, self._visited, self._cell, starts, values, self._origins
+            )
         )
 
-    def _follow_assignment(self, line: int | None) -> None:
+    def _follow_assignment(self, statement: ast.Assign | ast.AnnAssign | None) -> None:
         """Follow copies from the board, through variables, into `above`, for the line just run."""
         read, self._read = self._read, set()
-        statement = self.assignments.get(line or 0)
         if not statement or not statement.value:
             return
         targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
         used = names_in([statement.value], ast.Load)
         sources = read or set().union(*(self._sources.get(name, ()) for name in used))
+        if not sources and self._own and self._own.cell == self._cell:
+            sources = {self._own}  # a constant, chosen by an `if` that looked at this cell
         assigned = names_in(targets, ast.Store)
         self._sources.update(dict.fromkeys(assigned, sources))
         self._has_right |= "right" in assigned

@@ -5,7 +5,7 @@ explains a result: verdicts come from runs on ordinary arrays.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ class Storage:
 
     cells: Board
     report: Callable[["Storage", str, list[Cell]], None]
+    written: set[Cell] = field(default_factory=set)
 
 
 def watch(board: Board, report: Callable[[Storage, str, list[Cell]], None]) -> "Watched":

@@ -54,7 +54,7 @@ class MarkNew(Explorer):
             "wrong": wrong * self.judged,
         }
         words = f"The loop is about to do cell {self.at}. "
-        words += f"Mark every cell that is new: you have marked {self.marked.sum()}."
+        words += f"Mark every cell that must be new: you have marked {self.marked.sum()}."
         if self.judged:
             words = (
                 f"Not yet: the {len(wrong)} crossed out should be changed."

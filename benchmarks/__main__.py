@@ -1,0 +1,16 @@
+"""python benchmarks [engines] [checker] [lab] [marking]: measure, and print a Markdown table."""
+
+import importlib
+import sys
+from pathlib import Path
+
+import common
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))  # for their helpers and answers
+PARTS = ["engines", "checker", "lab", "marking"]
+if not set(sys.argv[1:]) <= set(PARTS):
+    sys.exit(__doc__)
+for part in sys.argv[1:] or PARTS:
+    print(f"\n| {part} | measured | target |\n|---|---|---|", flush=True)
+    importlib.import_module(f"bench_{part}").main()
+sys.exit(f"Missed: {'; '.join(common.missed)}" if common.missed else 0)

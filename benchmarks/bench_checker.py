@@ -1,0 +1,36 @@
+"""`check` on every worked solution and every answer in the tests, and `prove`."""
+
+from statistics import median
+from time import perf_counter
+
+from common import report
+from support import define
+from test_answers import ANSWERS
+
+import lifeteach as lt
+from lifeteach.exercises import EXERCISES
+from lifeteach.exercises.lesson05 import borrowed_step
+from lifeteach.measure import seconds
+
+
+def main():
+    report("prove, first use", seconds(lambda: lt.prove()), "s", at_most=5)
+    weak = [lt.INVARIANT[:k] + lt.INVARIANT[k + 1 :] for k in range(5)]
+    jobs = [(lt.step_in_place, clauses) for clauses in weak] + [(borrowed_step,)]
+    report(
+        "prove, slowest of six refutations",
+        max(seconds(lt.prove, *j) for j in jobs),
+        "s",
+        at_most=5,
+    )
+
+    answers = [(name, lt.solution(name)) for name in EXERCISES] + [a.values[:2] for a in ANSWERS]
+    results = []
+    for name, source in answers:
+        function, start = define(source, name), perf_counter()
+        results.append((bool(lt.check(function, name)), perf_counter() - start))
+    report(
+        f"check, median of {len(results)} answers", median(t for _, t in results), "s", at_most=0.5
+    )
+    report("check, slowest that passes", max(t for passed, t in results if passed), "s", at_most=3)
+    report("check, slowest of all", max(t for _, t in results), "s")

@@ -1,0 +1,88 @@
+"""`lifeteach grade` and nbgrader on one class of model-written hand-ins of lesson 03."""
+
+import csv
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import nbformat
+import psutil
+from common import report
+from support import WORKED
+from test_answers import ANSWERS
+
+import lifeteach as lt
+
+LESSON, CLASS = WORKED[3], 120
+SCRATCH = ["print(blinker.sum())", "undefined_name", "for i in range(3:", "lt.hint('step')"]
+
+
+def hand_in(released, seed):
+    """Answer 7 exercises in 10 rightly and 2 wrongly, and leave 1 blank."""
+    chance, book = random.Random(seed), nbformat.read(released, 4)
+    for cell in book.cells:
+        role, luck = cell.metadata.get("nbgrader", {}), chance.random()
+        if role.get("solution") and luck < 0.9:
+            name = role["grade_id"]
+            pool = [
+                a.values[1]
+                for a in ANSWERS
+                if a.values[0] == name and (a.values[2] == ["passed"]) == (luck < 0.7)
+            ]
+            cell.source = chance.choice(pool or [str(lt.solution(name))])
+    book.cells.insert(chance.randrange(5, 30), nbformat.v4.new_code_cell(chance.choice(SCRATCH)))
+    return book
+
+
+def measure(folder, *words):
+    """Return a command's seconds, and the most megabytes that all its processes held at once."""
+    start, peak = time.perf_counter(), 0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen([sys.executable, "-m", *words], cwd=folder, **quiet)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(True)]))
+        time.sleep(0.2)
+    assert process.returncode == 0, words
+    return time.perf_counter() - start, peak / 1e6
+
+
+def totals(path, name, total):
+    with path.open(encoding="utf-8-sig") as file:
+        return {row[name]: float(row[total]) for row in csv.DictReader(file)}
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "source/life").mkdir(parents=True)
+        shutil.copy(LESSON, folder / "source/life")
+        measure(folder, "nbgrader", "generate_assignment", "life")
+        for k in range(10 * CLASS):
+            book = hand_in(folder / "release/life" / LESSON.name, k)
+            for root in ["large", *["submitted"] * (k < CLASS)]:
+                (target := folder / root / f"s{k:04}/life").mkdir(parents=True)
+                nbformat.write(book, target / LESSON.name)
+
+        ours, memory = measure(
+            folder, "lifeteach", "grade", "submitted", "--out", "a", "--lessons", "3"
+        )
+        report(f"{CLASS} hand-ins", ours, "s", at_most=120)
+        report(f"{CLASS} hand-ins, memory of all processes", memory, "MB")
+        more, more_memory = measure(
+            folder, "lifeteach", "grade", "large", "--out", "b", "--lessons", "3"
+        )
+        report(f"{10 * CLASS:,} hand-ins, time", more / ours, "times as long", at_most=11)
+        report(f"{10 * CLASS:,} hand-ins, memory of all processes", more_memory, "MB")
+
+        theirs, _ = measure(folder, "nbgrader", "autograde", "life")
+        report(f"{CLASS} hand-ins, nbgrader autograde", theirs, "s")
+        report("Against nbgrader", theirs / ours, "times faster", at_least=5)
+        measure(folder, "nbgrader", "export")
+        marks = totals(folder / "a/marks.csv", "student", "total")
+        assert marks == totals(folder / "grades.csv", "student_id", "score"), "the marks differ"
