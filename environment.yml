@@ -8,6 +8,7 @@ dependencies:
   - anywidget>=0.9.18
   - ipykernel>=6.29
   - ipywidgets>=8.1
+  - jupyter_server>=2.14
   - jupyterlab>=4.3
   - matplotlib-base>=3.9
   - nbclient>=0.10

@@ -8,7 +8,9 @@ Operators such as |= are used wherever they can be, because they save making ano
 """
 
 import time
+from collections.abc import Iterator
 from functools import cache
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ Bits = Any  # one word, or an array of words: the same code serves both
 Flat = NDArray[Any]  # uint64 words
 
 BAND = 16_000  # words worked on together: few enough for the results to stay in the CPU's cache
+TOGETHER = 4  # generations that share one trip through the board
 
 
 def full_adder(a: Bits, b: Bits, c: Bits) -> tuple[Bits, Bits]:
@@ -92,6 +95,23 @@ def load_engine(engine: str) -> Any:
     return numba.njit(band_by_words)
 
 
+def sweep(words: Flat, new: Flat, keep: Flat, stride: int, step_band: Any) -> Iterator[None]:
+    """Advance `words` one generation in place, pausing after each band. `new` is scratch space."""
+    margin = stride + 1
+    size, saved = len(words) - 2 * margin, np.zeros(margin, dtype=np.uint64)
+    for start in range(0, size, len(keep)):
+        count = min(len(keep), size - start)
+        old = words[start : start + count + 2 * margin]
+        step_band(old, new[margin : margin + count], keep, stride)
+        # One saved row: the next band still needs this band's last old row, so the new version
+        # of that row waits in `saved`, and is written along with the next band.
+        new[:margin] = saved
+        saved[:] = new[count : count + margin]
+        ready = count if start + count < size else count + margin
+        old[:ready] = new[:ready]
+        yield
+
+
 def to_words(board: AnyBoard, stride: int) -> Flat:
     """Pack a board into rows of `stride` words, end to end."""
     packed = np.packbits(board, axis=1, bitorder="little")
@@ -118,27 +138,20 @@ def run(board: AnyBoard, generations: int, engine: str = "numpy", progress: bool
     step_band = load_engine(engine)
 
     stride = width // 64 + 1  # words in a row, with room for the padding bit
-    margin, size = stride + 1, height * stride
-    band_rows = min(height, max(1, BAND // stride))
+    band_rows = min(height, max(4, BAND // stride))
     keep = np.tile(to_words(np.ones((1, width), dtype=bool), stride), band_rows)  # not padding
-    words = np.pad(to_words(board, stride), margin)
-    new = np.zeros(margin + len(keep), dtype=np.uint64)  # the saved row, then one band
+    words = np.pad(to_words(board, stride), stride + 1)
+    new = np.zeros(stride + 1 + len(keep), dtype=np.uint64)
 
     told = time.monotonic()
-    for generation in range(1, generations + 1):
-        new[:margin] = 0
-        for start in range(0, size, len(keep)):
-            count = min(len(keep), size - start)
-            old = words[start : start + count + 2 * margin]
-            step_band(old, new[margin : margin + count], keep, stride)
-            # In place, with one saved row: the next band still needs this band's last old row,
-            # so the new version of that row waits in `new` and is written with the next band.
-            old[:count] = new[:count]
-            new[:margin] = new[count : count + margin]
-        words[size:-margin] = new[:margin]
-        if progress and (generation == generations or time.monotonic() > told + 0.2):
-            end = "\n" if generation == generations else ""
-            print(f"\rGeneration {generation:,} of {generations:,}", end=end, flush=True)
+    for done in range(0, generations, TOGETHER):
+        # Each generation follows one band behind the last, while that band is still in the cache.
+        count = min(TOGETHER, generations - done)
+        sweeps = [chain(range(k), sweep(words, new, keep, stride, step_band)) for k in range(count)]
+        for _ in zip_longest(*sweeps):
+            pass
+        last = done + count == generations
+        if progress and (last or time.monotonic() > told + 0.2):
+            print(f"\rGeneration {done + count:,} of {generations:,}", end="\n" * last, flush=True)
             told = time.monotonic()
-
-    return to_cells(words[margin:-margin], height, width)
+    return to_cells(words[stride + 1 : -stride - 1], height, width)

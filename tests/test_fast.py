@@ -19,11 +19,11 @@ def engine(request):
 
 @pytest.mark.parametrize("width", [1, 2, *(n + d for n in (32, 64, 128, 192) for d in (-1, 0, 1))])
 def test_around_word_and_band_boundaries(engine, width, monkeypatch):
-    for band_rows in (1, 3):
+    for band_rows in (4, 5):
         monkeypatch.setattr(fast, "BAND", band_rows * (width // 64 + 1))
-        for height in range(1, 11):
+        for height in range(1, 17):
             board = soup(height, width, seed=height, density=0.5)
-            assert (lt.run(board, 3, engine) == oracle(board, 3)).all()
+            assert (lt.run(board, 6, engine) == oracle(board, 6)).all()
 
 
 @pytest.mark.parametrize("extra", [-1, 0, 1])

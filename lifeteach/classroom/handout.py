@@ -53,6 +53,9 @@ def lab(folder: Path, options: list[str]) -> None:
         (f"--ServerApp.root_dir={folder.resolve()}", "--notebook-dir"),
         (f"--LabApp.default_url=/lab/tree/{lessons()[0].name}", "--ServerApp.default_url"),
         (f"--ContentsManager.pre_save_hook={__package__}.stored.pre_save_hook",),
+        (
+            f"--ServerApp.kernel_websocket_connection_class={__package__}.connection.PromptConnection",
+        ),
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         settings.append(("--ServerApp.allow_root=True", "--allow-root"))

@@ -60,7 +60,7 @@ function render({ model, el }) {
   canvas.tabIndex = 0;
   canvas.setAttribute("role", "application");
   const caption = el.appendChild(document.createElement("p"));
-  let timer, asked = 0, frames = 0;
+  let timer, pause = null, waiting = 0, frames = 0;
 
   function paint() {
     const scene = model.get("scene");
@@ -78,16 +78,20 @@ function render({ model, el }) {
     caption.setAttribute("aria-live", scene.pause === null ? "polite" : "off");
     caption.textContent = scene.description;
 
-    // The next frame is asked for only when this one is drawn, so play never outruns the screen.
-    clearTimeout(timer);
-    if (scene.pause !== null) {
-      timer = setTimeout(tick, Math.max(0, asked + scene.pause - performance.now()));
+    waiting = Math.max(0, waiting - 1);
+    if (scene.pause !== pause) {
+      pause = scene.pause;
+      clearInterval(timer);
+      if (pause !== null) timer = setInterval(tick, pause);
     }
   }
 
+  // At most two frames are on order: enough to hide the round trip, and never to build a queue.
   function tick() {
-    asked = performance.now();
-    model.send({ kind: "tick" });
+    if (waiting < 2 && canvas.isConnected) {
+      waiting++;
+      model.send({ kind: "tick" });
+    }
   }
 
   function point(event, kind) {
@@ -116,7 +120,7 @@ function render({ model, el }) {
   model.on("change:scene", paint);
   paint();
   return () => {
-    clearTimeout(timer);
+    clearInterval(timer);
     model.off("change:scene", paint);
     document.removeEventListener("focusin", shield);
   };

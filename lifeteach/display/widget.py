@@ -82,26 +82,27 @@ class Explorer:
 
     def lay_out(self, *rows: list[ipywidgets.Widget]) -> None:
         self.canvas = Canvas()
-        self.canvas.on_msg(lambda _, event, __: self.act(lambda: self._handle(event)))
+        self.canvas.on_msg(lambda _, event, __: self.act(lambda: self._handle(event), event["kind"] != "tick"))
         self.problem = ipywidgets.HTML().add_class("lifeteach-problem")
         self.box = ipywidgets.VBox([*map(ipywidgets.HBox, rows), self.problem, self.canvas])
         self.box.add_class("lifeteach")
         self._redraw()
         self._busy = False
 
-    def act(self, action: Callable[[], Any]) -> None:
+    def act(self, action: Callable[[], Any], by_user: bool = True) -> None:
         """Do something and redraw. Jupyter shows a callback's error nowhere, so show it here."""
         if self._busy:  # a control was set by our own code, which will redraw
             return
         self._busy = True
         try:
-            self.problem.value = ""
-            action()
-            self._redraw()
-        except Exception as error:
-            self.problem.value = (
-                f"<span role='alert'>{html.escape(str(error) or repr(error))}</span>"
-            )
+            if by_user:
+                self.problem.value = ""
+            for part in (action, self._redraw):
+                try:
+                    part()
+                except Exception as error:
+                    text = html.escape(str(error) or repr(error))
+                    self.problem.value = f"<span role='alert'>{text}</span>"
         finally:
             self._busy = False
 
