@@ -2,6 +2,8 @@
 
 const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End", "Enter", " "];
 
+const sheet = document.createElement("canvas"); // where a bitmap is put together
+
 const painters = {
   path(pen, shape) {
     pen.beginPath();
@@ -35,15 +37,23 @@ const painters = {
     }
   },
   bitmap(pen, shape) {
-    const image = new ImageData(shape.columns, shape.rows);
-    const pixels = new Uint32Array(image.data.buffer);
+    // Where several cells share a screen pixel, its darkness is the fraction that are alive.
+    const { rows, columns } = shape;
+    const shift = shape.width * pen.getTransform().a <= columns / 2 ? 1 : 0;
+    const [width, height] = [(columns + shift) >> shift, (rows + shift) >> shift];
+    const image = new ImageData(width, height);
+    const pixels = new Uint32Array(image.data.buffer).fill(0x33291f); // INK, as BGR, see-through
     const bits = new Uint8Array(shape.bits.buffer, shape.bits.byteOffset, shape.bits.byteLength);
-    for (let k = 0; k < pixels.length; k++) {
-      pixels[k] = ((bits[k >> 3] >> (7 - (k & 7))) & 1) * 0xff33291f; // INK, as ABGR
+    const opacity = (255 >> (2 * shift)) << 24;
+    for (let i = 0, k = 0; i < rows; i++) {
+      const row = (i >> shift) * width;
+      for (let j = 0; j < columns; j++, k++) {
+        pixels[row + (j >> shift)] += -((bits[k >> 3] >> (7 - (k & 7))) & 1) & opacity;
+      }
     }
-    const sheet = new OffscreenCanvas(shape.columns, shape.rows);
-    sheet.getContext("2d").putImageData(image, 0, 0);
-    pen.imageSmoothingEnabled = shape.width * pen.getTransform().a < shape.columns;
+    if (sheet.width !== width || sheet.height !== height) Object.assign(sheet, { width, height });
+    sheet.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
+    pen.imageSmoothingEnabled = shape.width * pen.getTransform().a < width;
     pen.drawImage(sheet, shape.x, shape.y, shape.width, shape.height);
   },
 };
@@ -65,11 +75,11 @@ function render({ model, el }) {
   function paint() {
     const scene = model.get("scene");
     const scale = window.devicePixelRatio || 1;
-    canvas.width = Math.round(scene.width * scale);
-    canvas.height = Math.round(scene.height * scale);
+    const [width, height] = [Math.round(scene.width * scale), Math.round(scene.height * scale)];
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     canvas.style.width = `${scene.width}px`;
     const pen = canvas.getContext("2d");
-    pen.scale(scale, scale);
+    pen.setTransform(scale, 0, 0, scale, 0, 0);
     pen.fillStyle = scene.paper;
     pen.fillRect(0, 0, scene.width + 1, scene.height + 1);
     draw(pen, scene.shapes);
@@ -114,7 +124,8 @@ function render({ model, el }) {
   });
   // Keep JupyterLab's own shortcuts away from the arrows, Enter and Space in all our controls.
   const shield = (event) =>
-    event.target.closest?.(".lifeteach")?.setAttribute("data-lm-suppress-shortcuts", "true");
+    event.target.closest?.(".lifeteach") &&
+    event.target.setAttribute("data-lm-suppress-shortcuts", "true");
   document.addEventListener("focusin", shield);
 
   model.on("change:scene", paint);
