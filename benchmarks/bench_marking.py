@@ -1,4 +1,4 @@
-"""`lifeteach grade` and nbgrader on one class of model-written hand-ins of lesson 03."""
+"""`lifeteach grade` and nbgrader on one class of model-written hand-ins."""
 
 import csv
 import random
@@ -18,8 +18,8 @@ from test_answers import ANSWERS
 
 import lifeteach as lt
 
-LESSON, CLASS = WORKED[3], 120
-SCRATCH = ["print(blinker.sum())", "undefined_name", "for i in range(3:", "lt.hint('step')"]
+CLASS = 120
+SCRATCH = ["print(board.sum())", "undefined_name", "for i in range(3:", "lt.hint('step')"]
 
 
 def hand_in(released, seed):
@@ -57,31 +57,35 @@ def totals(path, name, total):
         return {row[name]: float(row[total]) for row in csv.DictReader(file)}
 
 
+def write_class(folder, lesson, sizes):
+    """Release a lesson through nbgrader, and write a folder of hand-ins for each size of class."""
+    (folder / "source/life").mkdir(parents=True)
+    shutil.copy(lesson, folder / "source/life")
+    measure(folder, "nbgrader", "generate_assignment", "life")
+    for k in range(max(sizes.values())):
+        book = hand_in(folder / "release/life" / lesson.name, k)
+        for root in (root for root, size in sizes.items() if k < size):
+            (target := folder / root / f"s{k:04}/life").mkdir(parents=True)
+            nbformat.write(book, target / lesson.name)
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "source/life").mkdir(parents=True)
-        shutil.copy(LESSON, folder / "source/life")
-        measure(folder, "nbgrader", "generate_assignment", "life")
-        for k in range(10 * CLASS):
-            book = hand_in(folder / "release/life" / LESSON.name, k)
-            for root in ["large", *["submitted"] * (k < CLASS)]:
-                (target := folder / root / f"s{k:04}/life").mkdir(parents=True)
-                nbformat.write(book, target / LESSON.name)
+        folder, other = Path(name, "06"), Path(name, "04")
+        write_class(folder, WORKED[6], {"submitted": CLASS, "large": 10 * CLASS})
+        ours, memory = measure(folder, "lifeteach", "grade", "submitted", "--out", "a")
+        report(f"{CLASS} hand-ins of lesson 06", ours, "s", at_most=120)
+        report("Memory of all processes", memory, "MB")
+        more, memory = measure(folder, "lifeteach", "grade", "large", "--out", "b")
+        report(f"{10 * CLASS:,} hand-ins of lesson 06", more / ours, "times as long", at_most=11)
+        report("Memory of all processes", memory, "MB")
 
-        ours, memory = measure(
-            folder, "lifeteach", "grade", "submitted", "--out", "a", "--lessons", "3"
-        )
-        report(f"{CLASS} hand-ins", ours, "s", at_most=120)
-        report(f"{CLASS} hand-ins, memory of all processes", memory, "MB")
-        more, more_memory = measure(
-            folder, "lifeteach", "grade", "large", "--out", "b", "--lessons", "3"
-        )
-        report(f"{10 * CLASS:,} hand-ins, time", more / ours, "times as long", at_most=11)
-        report(f"{10 * CLASS:,} hand-ins, memory of all processes", more_memory, "MB")
+        write_class(other, WORKED[4], {"submitted": CLASS})
+        time, _ = measure(other, "lifeteach", "grade", "submitted", "--out", "a")
+        report(f"{CLASS} hand-ins of lesson 04", time, "s", at_most=120)
 
         theirs, _ = measure(folder, "nbgrader", "autograde", "life")
-        report(f"{CLASS} hand-ins, nbgrader autograde", theirs, "s")
+        report(f"nbgrader on the {CLASS} of lesson 06", theirs, "s")
         report("Against nbgrader", theirs / ours, "times faster", at_least=5)
         measure(folder, "nbgrader", "export")
         marks = totals(folder / "a/marks.csv", "student", "total")

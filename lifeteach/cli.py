@@ -13,7 +13,8 @@ LAB_FLAGS = ("--no-browser", "--allow-root", "--debug", "--collaborative", "-y")
 WARNING = (
     "Marking runs students' code with your permissions. It is not a sandbox: use a throwaway "
     "account, or a container with no network that holds only the hand-ins (docs/marking.md shows "
-    "how). The solutions are public, so marks suit practice and not an exam."
+    "how). The solutions are public, so marks suit practice and not an exam. A zip may hold "
+    "50,000 files and 4 GiB unpacked, and a notebook may be 50 MiB."
 )
 
 

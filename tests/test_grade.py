@@ -58,13 +58,30 @@ LOCATE = "def locate(j): return divmod(j, 32)"
         ),
         ([TABLE, "T = make()", "def make(): return [(0, 3), (1, 3), (1, 2)]"], "passed"),
         ([TABLE, "T = [(0, 3), (1, 3), (1, 2)]", "T = input()"], "passed"),
+        (["T = [(0, 3), (1, 3), (1, 2)]", TABLE, "lt.check(lives)", "T.clear()\nT = 5"], "passed"),
+        (["T = []", TABLE, "lt.check(lives)", "T = [(0, 3), (1, 3), (1, 2)]"], "failed"),
+        ([TABLE, "lt.check(lives)", "T = [(0, 3), (1, 3), (1, 2)]"], "passed"),
+        (["T = [(1, 2)]\nalias = T\nfor a in 0, 1:\n    alias += [(a, 3)]", TABLE], "passed"),
+        (["from __future__ import annotations", LIVES.replace("n)", "n: Count)")], "passed"),
+        (
+            [f"import functools\n@functools.cache\n{LIVES}", "from lifeteach.life import lives"],
+            "passed",
+        ),
+        (
+            [
+                "from lifeteach import life",
+                "T = [(a, n) for a in (0, 1) for n in range(9) if life.lives(a, n)]",
+                TABLE,
+            ],
+            "failed",
+        ),
         ([LIVES, "from lifeteach.life import lives"], "passed"),
         (["import lifeteach.life", "lives = lifeteach.life.lives"], "failed"),
         (["class Yes:\n    __eq__ = lambda s, o: True\ndef lives(a, n): return Yes()"], "failed"),
     ],
 )
 def test_finding_an_answer(cells, status):
-    function, _ = Notebook("test", cells).load("lives")
+    function = Notebook("test", cells).load("lives").function
     assert lt.check(function, "lives").status == status
 
 
@@ -90,6 +107,7 @@ def zipped(files):
             ["ann", "cy", "Zoë b.c"],
         ),
         (["ann/x.ipynb", "ann/deep/y.ipynb", "bo/x.docx"], ["ann", "bo"]),
+        (["in/02_ann.ipynb", "in/02_bo.ipynb", "readme.pdf"], ["02_ann", "02_bo"]),
         (["ann/02_the_neighbour_rule (1).ipynb"], ["ann"]),
         (
             ["class/ann.ipynb", "class/bo.ipynb", "__MACOSX/class/._ann.ipynb", ".DS_Store"],
@@ -236,6 +254,14 @@ def test_an_interrupted_run_leaves_no_marks_and_no_process(tmp_path):
     process.send_signal(signal.SIGTERM)
     assert process.wait(60) == 130 and not psutil.pid_exists(int(record.read_text()))
     assert not [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+
+
+def test_one_lesson_twice_in_a_hand_in_is_flagged(tmp_path):
+    files = {f"{name}.ipynb": WORKED[1].read_bytes() for name in ("a/ann", "a/bo", "b/solutions/x")}
+    lay_out(tmp_path, {**files, "b/x.ipynb": notebook(STUB)})
+    with ExitStack() as stack:
+        a, b = (handin.notebooks() for handin in handins.collect(tmp_path, stack)[0])
+    assert "2 notebooks are lesson 01" in a[1][0] and b[0] == [("b/x.ipynb", [STUB])]
 
 
 def test_zip_limits(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from pathlib import Path
 
-from lifeteach.classroom.handins import HandIn, collect, exercises_in
+from lifeteach.classroom.handins import HandIn, collect, lessons_in
 from lifeteach.classroom.outbox import Outbox
 from lifeteach.classroom.reports import Reports
 from lifeteach.classroom.supervise import Settings, mark
@@ -21,9 +21,7 @@ def choose_exercises(handins: list[HandIn], lessons: list[int]) -> list[str]:
             f"Lesson {min(unknown):02} has no exercises. Choose from {min(known)} to {max(known)}."
         )
     books = (cells for handin in handins for _, cells in handin.notebooks()[0])
-    chosen = set(lessons) or {
-        EXERCISES[name].lesson for cells in books for name in exercises_in(cells)
-    }
+    chosen = set(lessons) or {lesson for cells in books for lesson in lessons_in(cells)}
     return [name for name, task in EXERCISES.items() if task.lesson in (chosen or known)]
 
 
@@ -46,6 +44,8 @@ def grade(
         raise ValueError(
             "The hand-ins are never changed, so --out must be a folder apart from them."
         )
+    if memory < 512:
+        raise ValueError("--memory must be at least 512: Python and NumPy need much of that.")
     with ExitStack() as stack:
         handins, strays = collect(submissions, stack)
         if not handins:

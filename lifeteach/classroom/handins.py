@@ -17,11 +17,14 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from lifeteach.classroom import handout
 from lifeteach.exercises import EXERCISES
 
 MAX_FILE, MAX_ZIP, MAX_MEMBERS = 50 * 2**20, 4 * 2**30, 50_000
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+")
-CANVAS = re.compile(r"(?P<name>[^_]*[^\d_][^_]*)_(?:late_)?(?P<id>\d+)_(?:\d+_.|text|link)", re.I)
+CANVAS = re.compile(
+    r"(?P<name>\D+?|[^_]*[^\d_][^_]*)_(?:late_)?(?P<id>\d+)_(?:\d+_.|text|link)", re.I
+)
 LITTER = re.compile(r"__MACOSX|__pycache__|\..*|Thumbs\.db|desktop\.ini|.*-checkpoint\.ipynb", re.I)
 NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.I)  # some browsers add an ending
 WORK = re.compile(r"(?!index\.|readme\.).*\.(pdf|docx?|py|html?|zip|rar|7z)$", re.I)
@@ -61,6 +64,14 @@ class HandIn:
                     files += filter(is_wanted, members(inner, file.parts, 4 * MAX_FILE))
             except Exception as error:  # a damaged archive can raise almost anything
                 problems.append(f"{file.name} is corrupt or could not be read: {error}.")
+        own = [book for book in found if "/solutions/" not in book[0]]
+        if 0 < len(own) < len(found):
+            found, problems = own, [*problems, "The notebooks in solutions/ were not marked."]
+        lessons = [lesson for _, cells in found for lesson in lessons_in(cells, checked_only=True)]
+        for lesson in sorted({lesson for lesson in lessons if lessons.count(lesson) > 1}):
+            problems.append(
+                f"{lessons.count(lesson)} notebooks are lesson {lesson:02}: are they one student's?"
+            )
         return found, problems or ["No notebook was handed in."] * (not found)
 
 
@@ -125,14 +136,23 @@ def exercises_in(cells: list[str]) -> set[str]:
     return {a or b for a, b in found} & set(EXERCISES)
 
 
+def lessons_in(cells: list[str], checked_only: bool = False) -> set[int]:
+    """Say which lessons a notebook is: by its check cells, or failing those by its functions."""
+    checked = set(re.findall(r"^lt\.check\((\w+)\)", "\n".join(cells), re.M)) & set(EXERCISES)
+    return {
+        EXERCISES[name].lesson for name in checked or ([] if checked_only else exercises_in(cells))
+    }
+
+
 def is_wrapper(files: list[File], zipped: bool) -> bool:
     """Say whether everything is in one folder that holds the class, rather than one student."""
     if len({file.parts[0] for file in files}) != 1 or any(len(file.parts) < 2 for file in files):
         return False
+    stems = tuple(path.stem for path in handout.lessons())
     notebooks = [file for file in files if NOTEBOOK.search(file.name)]
     if MOODLE.match(files[0].parts[0]) or not notebooks:
         return False
-    if any(len(f.parts) == 2 and re.match(r"0\d_", f.parts[1]) for f in notebooks):
+    if any(len(f.parts) == 2 and f.parts[1].startswith(stems) for f in notebooks):
         return False
     seen: dict[str, str] = {}
     for file in notebooks:  # two entries that answer the same exercise are two students
@@ -155,7 +175,12 @@ def collect(source: Path, stack: ExitStack) -> tuple[list[HandIn], list[str]]:
         problem = "is not a folder or a whole zip file" if source.exists() else "does not exist"
         raise ValueError(f"{source} {problem}.")
     files = sorted(filter(is_wanted, files), key=lambda file: file.parts)
-    while is_wrapper([f for f in files if len(f.parts) > 1 or belongs(f)], not source.is_dir()):
+    if len(files) == 1 and source.is_dir() and zipfile.is_zipfile(inner := source / files[0].name):
+        if len((download := collect(inner, stack))[0]) > 1:  # the folder holds the download
+            return download
+    while is_wrapper(
+        [f for f in files if f.parts[1:] or NOTEBOOK.search(f.name)], source.is_file()
+    ):
         files = [File(f.parts[1:] or f.parts, f.open) for f in files if f.parts[1:] != ("",)]
 
     found: dict[object, HandIn] = {}
@@ -193,7 +218,9 @@ def is_printout(handin: HandIn) -> bool:
 def flag_namesakes(handins: list[HandIn], strays: list[str]) -> list[HandIn]:
     groups = defaultdict(list)
     for handin in handins:
-        groups[re.sub(r" *\(\d+\)$", "", handin.student.casefold()).strip()].append(handin)
+        groups[
+            re.sub(r"( *\(\d+\)| - copy| copy|-copy\d+)+$", "", handin.student.casefold()).strip()
+        ].append(handin)
     result = []
     for group in groups.values():
         # A printout beside a notebook of the same name is not a second hand-in.

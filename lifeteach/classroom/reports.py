@@ -18,7 +18,7 @@ STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 54em; margin: 2em auto; padding: 0 1em;
        color: #1f2933; background: #fdfdfb }
 img { max-width: 100% } section { margin: 1.5em 0 } pre { overflow-x: auto }
-td, th { padding: 0.2em 1em 0.2em 0; text-align: left; vertical-align: top }
+td, th { padding: 0.2em 1em 0.2em 0; text-align: left; vertical-align: top } td p { margin: 0 }
 """
 
 
@@ -78,17 +78,19 @@ class Reports:
         marks = [int(bool(marked.verdicts[name])) for name in self.exercises]
         self.rows[number] = Row(marked.student, marks, " ".join(marked.notes), self.pages[number])
         body = f"<p>{sum(marks)} of {len(marks)} exercises passed.</p>"
-        body += "".join(f"<p><b>Note:</b> {escape(note)}</p>" for note in marked.notes)
+        body += "".join(results.prose(f"Note: {note}") for note in marked.notes)
+        lesson = None
         for name in self.exercises:
+            if EXERCISES[name].lesson != lesson:
+                body += f"<h2>Lesson {(lesson := EXERCISES[name].lesson):02}</h2>"
             verdict = marked.verdicts[name]
             picture = self.picture(verdict)
             body += f"<section>{results.verdict_html(verdict, picture)}"
             if verdict.mistake:
                 key = name, verdict.mistake
                 self.mistakes[key] += 1
-                self.examples[key] = min(
-                    self.examples.get(key, (number, picture)), (number, picture)
-                )
+                example = number, picture or results.prose(verdict.message.partition("\n")[2])
+                self.examples[key] = min(self.examples.get(key, example), example)
                 body += (
                     f"<p>Read again: section {escape(entry_for(verdict.mistake, name).section)}</p>"
                 )
@@ -140,7 +142,7 @@ class Reports:
         def table(pairs: list[tuple[Row, str]]) -> str:
             cells = (
                 f'<tr><th><a href="{quote(row.page)}">{escape(row.student)}</a></th>'
-                f"<td>{escape(text)}</td></tr>"
+                f"<td>{results.prose(text)}</td></tr>"
                 for row, text in pairs
             )
             return f"<table>{''.join(cells)}</table>" if pairs else "<p>None.</p>"

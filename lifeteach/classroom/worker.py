@@ -15,30 +15,31 @@ from lifeteach.exercises import Verdict, check
 
 
 def mark(name: str, notebooks: list[Notebook]) -> dict[str, Any]:
-    """Check the answer to one exercise. `look` is a reason for a human to look at it."""
-    loaded = [(book, *book.load(name)) for book in notebooks if book.definitions(name)]
-    answers = [(book, function, text) for book, function, text in loaded if callable(function)]
+    """Check the answer to one exercise. `look` gives any reason for a human to look at it."""
+    books = [book for book in notebooks if book.definitions(name)]
     # A helper of this name in another lesson's notebook gives way to the answer in its own.
-    own = [
-        answer
-        for answer in answers
-        if any(f"lt.check({name})" in s.text for s in answer[0].statements)
-    ]
-    answers, look, text = own or answers, "", ""
+    books = [book for book in books if any(s.checks(name) for s in book.statements)] or books
+    loaded = [(book, book.load(name)) for book in books]
+    answers = [(book, answer) for book, answer in loaded if callable(answer.function)]
+    verdict, source, look = Verdict(name, "not attempted", "No answer was found."), "", []
     if answers:
-        book, function, text = answers[-1]
-        verdict = check(function, name)
-        if len({text for _, _, text in answers}) > 1:
-            look = f"{name} has different answers in several notebooks, and {book.name} was marked."
+        book, answer = answers[-1]
+        verdict, source = check(answer.function, name), answer.source
+        if len({answer.source for _, answer in answers}) > 1:
+            look.append(f"the notebooks give different answers, and {book.name} was marked.")
         if verdict.stopped:
-            look += f" {name}: {verdict.mistake or verdict.message.splitlines()[0]}"
-    else:
-        verdict = Verdict(name, "not attempted", "No answer was found.")
-        for cell, error in (pair for book in notebooks for pair in book.unreadable):
-            if re.search(rf"\bdef +{name}\b", cell):
-                verdict = Verdict(name, "failed", f"The cell with this answer cannot run. {error}")
-                text, look = cell, f"{name}: its cell has a syntax error."
-    return {"verdict": asdict(verdict), "source": text[:5000], "look": look.strip()}
+            look.append(
+                f"{verdict.mistake}." if verdict.mistake else verdict.message.splitlines()[0]
+            )
+    if not verdict:
+        look += ["it uses a name that could not be loaded."] * ("NameError" in verdict.message)
+        look += [problem for _, answer in loaded for problem in answer.problems]
+    for cell, error in (pair for book in notebooks for pair in book.unreadable):
+        if re.search(rf"\bdef +{name}\b", cell) and not answers:
+            verdict = Verdict(name, "failed", f"The cell with this answer cannot run. {error}")
+            source, look = cell, ["its cell has a syntax error."]
+    note = f"{name}: {' '.join(look)}" if look else ""
+    return {"verdict": asdict(verdict), "source": source[:5000], "look": note}
 
 
 def end_with_parent(pipe: int) -> None:

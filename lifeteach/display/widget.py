@@ -82,7 +82,9 @@ class Explorer:
 
     def lay_out(self, *rows: list[ipywidgets.Widget]) -> None:
         self.canvas = Canvas()
-        self.canvas.on_msg(lambda _, event, __: self.act(lambda: self._handle(event), event["kind"] != "tick"))
+        self.canvas.on_msg(
+            lambda _, event, __: self.act(lambda: self._handle(event), event["kind"] != "tick")
+        )
         self.problem = ipywidgets.HTML().add_class("lifeteach-problem")
         self.box = ipywidgets.VBox([*map(ipywidgets.HBox, rows), self.problem, self.canvas])
         self.box.add_class("lifeteach")

@@ -127,7 +127,7 @@ class Evidence:
         if exercise.before:
             exercise.before(*args)
         more = getattr(args[0], "size", 0) / 1000 if args else 0
-        outcome = self.limits.call(self.function, *given, tracer=self._watch_calls, more=more)
+        outcome = self.limits.call(self.function, *given, tracer=self.watch_calls, more=more)
         got = result_of(exercise, given, outcome.value)
         changed = (
             k
@@ -140,7 +140,7 @@ class Evidence:
             trial.fault = (exercise.judge or compare)(trial)
         return trial
 
-    def _watch_calls(self, frame: FrameType, *_: Any) -> None:
+    def watch_calls(self, frame: FrameType, *_: Any) -> None:
         if id(frame.f_code) in self.banned:
             raise UsedReference(frame.f_code.co_name)
 
