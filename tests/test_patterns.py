@@ -114,6 +114,8 @@ def test_latin_1_comments(tmp_path):
         (".O.\nO O", 1, "separate every cell"),
         ("1,,1", 1, "separate every cell"),
         ("010\n11", 2, "2 cells"),
+        ("0,1\n1,1\n,", 3, "0 cells"),
+        ("#DIV/0!,1\n0,1", 1, "'D'"),
         (".O. ! top\nOOO", 1, "'!'"),
         ("!Name: flat .O ..O OOO", 1, "only comments"),
         (" \n", 1, "empty"),

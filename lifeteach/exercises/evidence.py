@@ -1,6 +1,7 @@
 """Trying a student's function, and keeping what happened for the diagnoses to look at."""
 
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -12,7 +13,7 @@ import numpy as np
 from lifeteach import guards
 from lifeteach.exercises.registry import Arguments, Exercise, Fault
 from lifeteach.panel import Panel
-from lifeteach.reasoning.limits import FATAL, Limits, Outcome, Stopped
+from lifeteach.reasoning.limits import FATAL, Limits, Outcome, Stopped, use_tracer
 from lifeteach.reasoning.trace import Trace
 
 
@@ -112,13 +113,18 @@ class Evidence:
 
     def gather(self) -> None:
         """Try every case, unless one ends so badly that there is no point in going on."""
-        for args, expected in cases_of(self.exercise):
-            self.trials.append(trial := self.run(args, expected))
-            if trial.failed:
-                self.failures.append(trial)
-            if isinstance(trial.error, (*FATAL, NotImplementedError)):
-                self.failures = [trial]
-                return
+        cases, previous = cases_of(self.exercise), sys.gettrace()
+        use_tracer(self.watch_calls)  # once, and not again for each of thousands of calls
+        try:
+            for args, expected in cases:
+                self.trials.append(trial := self.run(args, expected))
+                if trial.failed:
+                    self.failures.append(trial)
+                if isinstance(trial.error, (*FATAL, NotImplementedError)):
+                    self.failures = [trial]
+                    return
+        finally:
+            use_tracer(previous)
 
     def run(self, args: Arguments, expected: Any = None) -> Trial:
         exercise, given = self.exercise, copies(args)
@@ -141,7 +147,7 @@ class Evidence:
         return trial
 
     def watch_calls(self, frame: FrameType, *_: Any) -> None:
-        if id(frame.f_code) in self.banned:
+        if self.limits.budget and id(frame.f_code) in self.banned:
             raise UsedReference(frame.f_code.co_name)
 
     @cached_property

@@ -13,7 +13,7 @@ STRAY = re.compile(r"[^.O#*X01,;\s]", re.I)
 def is_comment(line: Line) -> bool:
     """A line that starts with # may be a row: it is a comment only if it has words in it."""
     return line.text[:1] == "!" or bool(
-        re.match(r"#[\sa-z]", line.text, re.I) and STRAY.search(line.text)
+        re.match(r"#[a-z]?\s", line.text, re.I) and STRAY.search(line.text)
     )
 
 
@@ -39,6 +39,7 @@ def read(lines: list[Line]) -> Board:
     for row, text in typed:
         if row.indent != typed[0][0].indent and (ragged or not dead):
             raise row.error("the rows are indented differently. Line them up, with . for dead.")
+    for row, text in zip(rows, cells, strict=True):
         if len(text) < width and dead == "0":
             raise row.error(f"this row has {len(text)} cells, but another has {width}.")
 

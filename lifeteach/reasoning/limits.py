@@ -18,7 +18,7 @@ from types import FrameType
 from typing import Any, NoReturn
 from unittest import mock
 
-Tracer = Callable[[FrameType, str, Any], Any]
+Tracer = Callable[[FrameType, Any, Any], Any]
 MAX_PRINTED = 600  # characters kept from one call
 
 
@@ -79,6 +79,11 @@ class Outcome:
     printed: str = ""
 
 
+def use_tracer(tracer: Tracer | None) -> None:
+    if sys.gettrace() != tracer:  # from Python 3.12, a change is slow when the stack is deep
+        sys.settrace(tracer)
+
+
 class Budget:
     """Seconds of work. Waiting counts for a third, so that a busy machine fails nobody."""
 
@@ -123,17 +128,17 @@ class Limits:
         try:
             try:
                 self.budget = Budget(self.each + more)
-                sys.settrace(tracer)
+                use_tracer(tracer)
                 outcome.value = function(*args)
             finally:
                 self.budget = None
-                sys.settrace(previous)
+                use_tracer(previous)
                 with self.lock:  # after this, no OutOfTime is still on its way
                     if self.fired:
                         raise OutOfTime
         except BaseException as error:
             self.budget = None
-            sys.settrace(previous)
+            use_tracer(previous)
             cause: BaseException | None = error
             while isinstance(cause, OutOfTime):
                 cause = cause.__context__
