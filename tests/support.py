@@ -57,6 +57,11 @@ def missing(what):
     pytest.skip(f"{what} is not installed")
 
 
+def sample(items, every):
+    """Return all the items in CI, and elsewhere few enough for the tests to take a few minutes."""
+    return items[:: 1 if os.environ.get("CI") else every]
+
+
 def program(*names):
     """Return the path of the first of these programs that is installed."""
     return next(filter(None, map(shutil.which, names)), None) or missing(names[0])

@@ -7,7 +7,7 @@ import urllib.request
 
 import pytest
 from lab import lab
-from support import STUDENT, missing, program
+from support import STUDENT, missing, program, sample
 
 import lifeteach as lt
 from lifeteach.classroom.stored import WIDGET_VIEW
@@ -60,7 +60,7 @@ def operate(session, widget):
     assert len(seen) > 2
 
 
-@pytest.mark.parametrize("path", STUDENT, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sample(STUDENT, 5), ids=lambda path: path.stem)
 def test_lesson(session, path):
     page = session.page
     session.open(path.name)

@@ -7,11 +7,21 @@ import threading
 
 import numpy as np
 import pytest
-from support import define
+from support import define, sample
 
 import lifeteach as lt
 from lifeteach.exercises import EXERCISES, MISTAKES
 
+JUNK = [
+    "'text'",
+    "[]",
+    "np.ones((2, 2, 2))",
+    "{1: 2}",
+    "[[1], [2, 3]]",
+    "(None, 1.5)",
+    "1 / 0",
+    "iter([])",
+]
 COUNT = str(lt.solution("count_neighbours"))
 
 
@@ -32,16 +42,7 @@ def test_solution_stub_and_nonsense(name):
     with pytest.raises(AssertionError, match="not attempted"):
         stub.require()
     assert check(head + "pass", name).mistake == (None if task.writes else "no-return")
-    for junk in [
-        "'text'",
-        "[]",
-        "[[1], [2, 3]]",
-        "np.ones((2, 2, 2))",
-        "{1: 2}",
-        "(None, 1.5)",
-        "1 / 0",
-        "iter([])",
-    ]:
+    for junk in sample(JUNK, 4):
         verdict = check(f"{head}return {junk}", name)
         assert verdict.status == "failed" and verdict.message, junk
 

@@ -60,7 +60,7 @@ def test_stored_executed_and_clean(path):
 
 def test_an_html_handout_has_pictures_for_widgets():
     page, _ = HTMLExporter().from_filename(STUDENT[3])
-    assert page.count("data:image/png") == STUDENT[3].read_text(encoding="utf-8").count(
+    assert page.count('src="data:image/png') == STUDENT[3].read_text(encoding="utf-8").count(
         '"image/png": "'
     )
 

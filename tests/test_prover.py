@@ -1,11 +1,10 @@
 import ast
 import copy
 import importlib.util
-import os
 
 import numpy as np
 import pytest
-from support import define, every_board, oracle, soup
+from support import define, every_board, oracle, sample, soup
 
 import lifeteach as lt
 from lifeteach.invariant import cell, old_sum
@@ -301,11 +300,19 @@ def mutants():
 
 
 MUTANTS = list(dict.fromkeys(mutants()))
-BOARDS = [*every_board(2, 3), soup(7, 9), soup(9, 7), soup(8, 704), soup(704, 8)]
+BOARDS = [
+    *every_board(1, 2),
+    *every_board(2, 3),
+    soup(704, 1, density=1),
+    soup(7, 9),
+    soup(9, 7),
+    soup(8, 704),
+    soup(704, 8),
+]
 EXPECTED = [oracle(board) for board in BOARDS]
 
 
-@pytest.mark.parametrize("source", MUTANTS[:: 1 if os.environ.get("CI") else 6], ids=MUTANTS.index)
+@pytest.mark.parametrize("source", sample(MUTANTS, 6), ids=MUTANTS.index)
 def test_no_mutant_that_the_oracle_finds_wrong_is_proved(source):
     function = define(source, "step_in_place")
     with limited(10, 60) as limits:

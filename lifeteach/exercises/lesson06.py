@@ -61,18 +61,6 @@ exercise(
 )(bits.set_bit)
 
 
-@exercise(
-    6,
-    "Flip cell (0, 0) with the faulty code, and read it with `lt.get_bit`. Which cell changed?",
-    "There is a second fault. Which word does the faulty code pick for column 32?",
-    cases=lambda: packed_cells(np.uint32),
-    writes="words",
-)
-def flip_bit(words: Words, i: int, j: int) -> None:
-    """Make cell (i, j) dead if it is alive, and alive if it is dead."""
-    words[i][j >> 5] ^= np.uint32(1) << (j & 31)
-
-
 def hasty_population(words: Words) -> int:
     """WRONG on purpose, for some int32 words."""
     count = 0
@@ -105,6 +93,18 @@ def expose_hasty_population() -> Board:
     board = new_board(1, 32)
     board[0][31] = True
     return board
+
+
+@exercise(
+    6,
+    "Flip cell (0, 0) with the faulty code, and read it with `lt.get_bit`. Which cell changed?",
+    "There is a second fault. Which word does the faulty code pick for column 32?",
+    cases=lambda: packed_cells(np.uint32),
+    writes="words",
+)
+def flip_bit(words: Words, i: int, j: int) -> None:
+    """Make cell (i, j) dead if it is alive, and alive if it is dead."""
+    words[i][j >> 5] ^= np.uint32(1) << (j & 31)
 
 
 @exercise(
