@@ -36,7 +36,7 @@ def read(lines: list[Line]) -> Board:
         raise rows[0].error("there are no cells here.")
     width = max(map(len, cells))
     ragged = any(len(text) < width for _, text in typed)
-    for row, text in typed:
+    for row, _ in typed:
         if row.indent != typed[0][0].indent and (ragged or not dead):
             raise row.error("the rows are indented differently. Line them up, with . for dead.")
     for row, text in zip(rows, cells, strict=True):
