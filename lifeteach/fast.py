@@ -23,7 +23,7 @@ Bits = Any  # one word, or an array of words: the same code serves both
 Flat = NDArray[Any]  # uint64 words
 
 BAND = 16_000  # words worked on together: few enough for the results to stay in the CPU's cache
-TOGETHER = 4  # generations that share one trip through the board
+TOGETHER = 16  # generations that share one trip through the board
 
 
 def full_adder(a: Bits, b: Bits, c: Bits) -> tuple[Bits, Bits]:
