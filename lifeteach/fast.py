@@ -2,9 +2,10 @@
 
 The board lives in one flat array of uint64 words, row after row, with bit 0 leftmost. Every row
 ends in at least one dead padding bit, which keeps it apart from the next row, and there is a dead
-row and a dead word at each end of the array. So no word needs a test for an edge.
+row after the last. So no word needs a test for an edge.
 
-Operators such as |= are used wherever they can be, because they save making another array.
+It is updated in place, a band of rows at a time. As in lesson 04, we save what the next band needs
+of what this one overwrites: `above`, the sums along one old row.
 """
 
 import time
@@ -29,52 +30,87 @@ TOGETHER = 16  # generations that share one trip through the board
 def full_adder(a: Bits, b: Bits, c: Bits) -> tuple[Bits, Bits]:
     """Add three bits at every position. Return the ones bit and the twos bit of each sum."""
     ones, twos = a ^ b, a & b  # a half adder
-    twos |= ones & c
-    ones ^= c
-    return ones, twos
+    return ones ^ c, twos | (ones & c)
 
 
 def row_sums(before: Bits, word: Bits, after: Bits) -> tuple[Bits, Bits]:
     """Add up each cell's two side neighbours: without it, and with it."""
-    left, right = word << 1, word >> 1
-    left |= before >> 63  # the carry between words
-    right |= after << 63
-    ones, twos = left ^ right, left & right
-    return (ones, twos), (ones ^ word, twos | (ones & word))
+    left = (word << 1) | (before >> 63)  # with the carry between words
+    right = (word >> 1) | (after << 63)
+    return (left ^ right, left & right), full_adder(left, right, word)
 
 
 def next_word(alive: Bits, above: Bits, beside: Bits, below: Bits) -> Bits:
     """Apply the rule, given (ones, twos) sums from three rows."""
     ones, a = full_adder(above[0], beside[0], below[0])
     b, c, d = above[1], beside[1], below[1]  # count = ones + 2 * (a + b + c + d)
-    result = a ^ b
-    result ^= c ^ d  # one of the four is set, or three are...
+    two_or_three = (a ^ b ^ c ^ d) & ((a | b) ^ (c | d))  # exactly one of the four is set
+    return two_or_three & (ones | alive)  # the count is 3, or it is 2 and the cell is alive
+
+
+def band_by_words(band: Flat, above: Flat, keep: Bits, scratch: Flat) -> None:
+    """Advance a band in place, in loops for Numba to compile.
+
+    `band` comes with the row below it, and one more word at each end. `keep` has a 1 for each
+    real cell in the last word of a row.
+    """
+    stride = above.shape[1]
+    size = len(band) - stride - 2
+    ones, twos = scratch[0], scratch[1]  # sums of three, starting at the row above the band...
+    ones_here, twos_here = ones[stride:], twos[stride:]  # ...at its first row...
+    ones_below, twos_below = ones[2 * stride :], twos[2 * stride :]  # ...and at its second
+    for k in range(size + stride):
+        _, (ones_here[k], twos_here[k]) = row_sums(band[k], band[k + 1], band[k + 2])
+    for k in range(stride):
+        ones[k], twos[k] = above[0, k], above[1, k]
+        above[0, k], above[1, k] = ones[size + k], twos[size + k]
+    for k in range(size):
+        alive = band[k + 1]
+        beside = ones_here[k] ^ alive, twos_here[k] & (ones_here[k] | ~alive)  # less the cell
+        band[k + 1] = next_word(alive, (ones[k], twos[k]), beside, (ones_below[k], twos_below[k]))
+    for k in range(stride, size + 1, stride):
+        band[k] &= keep
+
+
+def band_by_slices(band: Flat, above: Flat, keep: Bits, scratch: Flat) -> None:
+    """The same for NumPy: `row_sums`, then `next_word`, spelt out an operation at a time.
+
+    Each result replaces one that is finished with, because new arrays would crowd the cache.
+    """
+    stride = above.shape[1]
+    size = len(band) - stride - 2
+    word = band[1:-1]
+    ones, twos, ones_of_two, twos_of_two, spare = scratch[:, stride : size + 2 * stride]
+    left = np.left_shift(word, 1, out=ones)
+    left |= np.right_shift(band[:-2], 63, out=spare)
+    right = np.right_shift(word, 1, out=twos)
+    right |= np.left_shift(band[2:], 63, out=spare)
+    np.bitwise_xor(left, right, out=ones_of_two)
+    np.bitwise_and(left, right, out=twos_of_two)
+    np.bitwise_xor(ones_of_two, word, out=ones)
+    np.bitwise_and(ones_of_two, word, out=twos)
+    twos |= twos_of_two
+    scratch[:2, :stride] = above
+    above[:] = scratch[:2, size : size + stride]
+
+    ones, b = scratch[:2, :size]  # from the rows above
+    ones_below, d = scratch[:2, 2 * stride : 2 * stride + size]
+    new, half, c, a = word[:size], ones_of_two[:size], twos_of_two[:size], spare[:size]
+    half ^= ones_below
+    np.bitwise_xor(ones, ones_below, out=a)
+    ones ^= half
+    a |= half  # 1 unless the three ones bits agree...
+    a ^= ones  # ...and then the twos bit of their sum is the opposite of its ones bit
+    new |= ones
+    odd = np.bitwise_xor(a, b, out=half)
+    odd ^= c
+    odd ^= d
+    new &= odd
     a |= b
-    result &= a ^ (c | d)  # ...and a pair is empty, so not three: count is 2 or 3
-    ones |= alive
-    result &= ones  # it is 3, or the cell is alive
-    return result
-
-
-def band_by_slices(old: Flat, new: Flat, keep: Flat, stride: int) -> None:
-    """Fill `new` from `old`, which has a row and a word more at each end."""
-    two, three = row_sums(old[:-2], old[1:-1], old[2:])
-    above, beside, below = [
-        (ones[start : start + len(new)], twos[start : start + len(new)])
-        for start, (ones, twos) in [(0, three), (stride, two), (2 * stride, three)]
-    ]
-    alive = old[stride + 1 : -stride - 1]
-    np.bitwise_and(next_word(alive, above, beside, below), keep[: len(new)], out=new)
-
-
-def band_by_words(old: Flat, new: Flat, keep: Flat, stride: int) -> None:
-    """The same as a loop, for Numba to compile."""
-    top, mid, low = old, old[stride:], old[2 * stride :]
-    for k in range(len(new)):
-        _, above = row_sums(top[k], top[k + 1], top[k + 2])
-        beside, _ = row_sums(mid[k], mid[k + 1], mid[k + 2])
-        _, below = row_sums(low[k], low[k + 1], low[k + 2])
-        new[k] = next_word(mid[k + 1], above, beside, below) & keep[k]
+    c |= d
+    a ^= c
+    new &= a
+    new[stride - 1 :: stride] &= keep
 
 
 @cache
@@ -95,21 +131,19 @@ def load_engine(engine: str) -> Any:
     return numba.njit(band_by_words)
 
 
-def sweep(words: Flat, new: Flat, keep: Flat, stride: int, step_band: Any) -> Iterator[None]:
-    """Advance `words` one generation in place, pausing after each band. `new` is scratch space."""
-    margin = stride + 1
-    size, saved = len(words) - 2 * margin, np.zeros(margin, dtype=np.uint64)
-    for start in range(0, size, len(keep)):
-        count = min(len(keep), size - start)
-        old = words[start : start + count + 2 * margin]
-        step_band(old, new[margin : margin + count], keep, stride)
-        # One saved row: the next band still needs this band's last old row, so the new version
-        # of that row waits in `saved`, and is written along with the next band.
-        new[:margin] = saved
-        saved[:] = new[count : count + margin]
-        ready = count if start + count < size else count + margin
-        old[:ready] = new[:ready]
+def sweep(bands: list[Flat], keep: Bits, scratch: Flat, stride: int, step: Any) -> Iterator[None]:
+    """Advance the board one generation, pausing after each band."""
+    above = np.zeros((2, stride), dtype=np.uint64)  # the row above the board is dead
+    for band in bands:
+        step(band, above, keep, scratch)
         yield
+
+
+def zero_words(count: int, start: int = 0) -> Flat:
+    """Make `count` words, with number `start` at a multiple of 64 bytes: CPUs fetch those whole."""
+    words = np.zeros(count + 8, dtype=np.uint64)
+    skip = -(words.ctypes.data // 8 + start) % 8
+    return words[skip : skip + count]
 
 
 def to_words(board: AnyBoard, stride: int) -> Flat:
@@ -135,23 +169,25 @@ def run(board: AnyBoard, generations: int, engine: str = "numpy", progress: bool
     generations = guards.whole_number(generations, "generations", least=0)
     if engine not in ("numpy", "numba"):
         raise ValueError(f'engine must be "numpy" or "numba", not {engine!r}.')
-    step_band = load_engine(engine)
+    step = load_engine(engine)
 
     stride = width // 64 + 1  # words in a row, with room for the padding bit
-    band_rows = min(height, max(4, BAND // stride))
-    keep = np.tile(to_words(np.ones((1, width), dtype=bool), stride), band_rows)  # not padding
-    words = np.pad(to_words(board, stride), stride + 1)
-    new = np.zeros(stride + 1 + len(keep), dtype=np.uint64)
+    size, keep = height * stride, np.uint64((1 << width % 64) - 1)
+    words = zero_words(1 + size + stride + 1, start=1)
+    words[1 : 1 + size] = to_words(board, stride)
+    length = min(height, max(1, BAND // stride)) * stride
+    bands = [words[k : k + length + stride + 2] for k in range(0, size, length)]
+    scratch = zero_words(5 * 8 * ((length + 2 * stride) // 8 + 1), start=stride).reshape(5, -1)
 
     told = time.monotonic()
     for done in range(0, generations, TOGETHER):
         # Each generation follows one band behind the last, while that band is still in the cache.
         count = min(TOGETHER, generations - done)
-        sweeps = [chain(range(k), sweep(words, new, keep, stride, step_band)) for k in range(count)]
+        sweeps = [chain(range(k), sweep(bands, keep, scratch, stride, step)) for k in range(count)]
         for _ in zip_longest(*sweeps):
             pass
         last = done + count == generations
         if progress and (last or time.monotonic() > told + 0.2):
             print(f"\rGeneration {done + count:,} of {generations:,}", end="\n" * last, flush=True)
             told = time.monotonic()
-    return to_cells(words[stride + 1 : -stride - 1], height, width)
+    return to_cells(words[1 : 1 + size], height, width)

@@ -20,7 +20,7 @@ def engine(request):
 @pytest.mark.parametrize("width", [1, 2, *(n + d for n in (32, 64, 128, 192) for d in (-1, 0, 1))])
 def test_around_word_and_band_boundaries(engine, width, monkeypatch):
     monkeypatch.setattr(fast, "TOGETHER", 4)
-    for band_rows in (4, 5):
+    for band_rows in (1, 2, 5):
         monkeypatch.setattr(fast, "BAND", band_rows * (width // 64 + 1))
         for height in range(1, 17):
             board = soup(height, width, seed=height, density=0.5)

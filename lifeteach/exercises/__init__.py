@@ -1,4 +1,4 @@
-"""The exercises and their checker. docs/adding-exercises.md shows how to add to them.
+"""The exercises and their checker. docs/checker.md shows how to add to them.
 
 Each lessonNN.py holds that lesson's exercises (so, their answers), hints and known mistakes.
 """
