@@ -48,11 +48,11 @@ def next_word(alive: Bits, above: Bits, beside: Bits, below: Bits) -> Bits:
     return two_or_three & (ones | alive)  # the count is 3, or it is 2 and the cell is alive
 
 
-def band_by_words(band: Flat, above: Flat, keep: Bits, scratch: Flat) -> None:
+def band_by_words(band: Flat, above: Flat, keep: Flat, scratch: Flat) -> None:
     """Advance a band in place, in loops for Numba to compile.
 
     `band` comes with the row below it, and one more word at each end. `keep` has a 1 for each
-    real cell in the last word of a row.
+    real cell in the last words of a row, and a 0 for each padding bit.
     """
     stride = above.shape[1]
     size = len(band) - stride - 2
@@ -68,11 +68,12 @@ def band_by_words(band: Flat, above: Flat, keep: Bits, scratch: Flat) -> None:
         alive = band[k + 1]
         beside = ones_here[k] ^ alive, twos_here[k] & (ones_here[k] | ~alive)  # less the cell
         band[k + 1] = next_word(alive, (ones[k], twos[k]), beside, (ones_below[k], twos_below[k]))
-    for k in range(stride, size + 1, stride):
-        band[k] &= keep
+    for column, mask in enumerate(keep, stride - len(keep)):
+        for k in range(column, size, stride):
+            band[k + 1] &= mask
 
 
-def band_by_slices(band: Flat, above: Flat, keep: Bits, scratch: Flat) -> None:
+def band_by_slices(band: Flat, above: Flat, keep: Flat, scratch: Flat) -> None:
     """The same for NumPy: `row_sums`, then `next_word`, spelt out an operation at a time.
 
     Each result replaces one that is finished with, because new arrays would crowd the cache.
@@ -110,7 +111,7 @@ def band_by_slices(band: Flat, above: Flat, keep: Bits, scratch: Flat) -> None:
     c |= d
     a ^= c
     new &= a
-    new[stride - 1 :: stride] &= keep
+    new.reshape(-1, stride)[:, -len(keep) :] &= keep
 
 
 @cache
@@ -131,7 +132,7 @@ def load_engine(engine: str) -> Any:
     return numba.njit(band_by_words)
 
 
-def sweep(bands: list[Flat], keep: Bits, scratch: Flat, stride: int, step: Any) -> Iterator[None]:
+def sweep(bands: list[Flat], keep: Flat, scratch: Flat, stride: int, step: Any) -> Iterator[None]:
     """Advance the board one generation, pausing after each band."""
     above = np.zeros((2, stride), dtype=np.uint64)  # the row above the board is dead
     for band in bands:
@@ -172,7 +173,9 @@ def run(board: AnyBoard, generations: int, engine: str = "numpy", progress: bool
     step = load_engine(engine)
 
     stride = width // 64 + 1  # words in a row, with room for the padding bit
-    size, keep = height * stride, np.uint64((1 << width % 64) - 1)
+    if stride > 32:
+        stride += -stride % 8  # long rows can afford more, so that each starts on 64 bytes
+    size, keep = height * stride, to_words(np.ones((1, width), dtype=bool), stride)[width // 64 :]
     words = zero_words(1 + size + stride + 1, start=1)
     words[1 : 1 + size] = to_words(board, stride)
     length = min(height, max(1, BAND // stride)) * stride

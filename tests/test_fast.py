@@ -27,6 +27,14 @@ def test_around_word_and_band_boundaries(engine, width, monkeypatch):
             assert (lt.run(board, 6, engine) == oracle(board, 6)).all()
 
 
+@pytest.mark.parametrize("width", [n + d for n in (2048, 2560) for d in (-1, 0, 1)])
+def test_long_rows_with_whole_words_of_padding(engine, width, monkeypatch):
+    monkeypatch.setattr(fast, "BAND", 100)
+    board = soup(5, width, density=0.5)
+    board[:, [0, -1]] = True  # a birth in the padding would show at either end
+    assert (lt.run(board, 3, engine) == oracle(board, 3)).all()
+
+
 @pytest.mark.parametrize("extra", [-1, 0, 1])
 @pytest.mark.parametrize("bands", [1, 2])
 def test_around_the_real_band_height(engine, bands, extra):
