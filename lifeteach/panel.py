@@ -47,6 +47,12 @@ class Panel:
         return "\n".join(filter(None, lines))
 
 
+def corner_around(cell: Cell, shape: tuple[int, ...], span: int) -> Cell:
+    """Return the top left of a window, `span` across, as near centred on a cell as will fit."""
+    top, left = (max(0, min(k - span // 2, n - span)) for k, n in zip(cell, shape, strict=True))
+    return top, left
+
+
 def as_text(cells: NDArray[Any], between: str = "\n") -> str:
     """Write a grid a row at a time, with O for alive and . for dead."""
     if cells.dtype == bool:

@@ -9,7 +9,7 @@ from lifeteach.display.grids import side_by_side
 from lifeteach.display.scene import Scene
 from lifeteach.display.widget import Explorer, menu
 from lifeteach.fast import run
-from lifeteach.panel import Panel
+from lifeteach.panel import Panel, corner_around
 from lifeteach.patterns import CLASSICS, parse, pattern, place
 
 # The pause between frames in milliseconds, and the generations in each frame.
@@ -79,12 +79,7 @@ class LiveBoard(Explorer):
             self.advance(SPEEDS[self.speed.value][1])
 
     def centre(self) -> None:
-        span = self.zoom.value
-        top, left = (
-            max(0, min(at - span // 2, side - span))
-            for at, side in zip(self.cursor, self.shape, strict=True)
-        )
-        self.corner = top, left
+        self.corner = corner_around(self.cursor, self.shape, self.zoom.value)
 
     def moved(self) -> None:
         self.show_cursor = True

@@ -70,11 +70,9 @@ def exposes(faulty: Callable[[Board], Any], most: int = 20_000) -> Callable[[Tri
     """Judge "build a board" exercises: `faulty` steps a board in place, and must get it wrong."""
 
     def judge(trial: Trial) -> Fault | None:
-        if fault := not_a_board(trial.got):
+        if fault := not_a_board(trial.got, most):
             return fault
         board = np.array(trial.got)
-        if board.size > most:
-            return Fault(f"Your board has {board.size:,} cells, and may have at most {most:,}.")
         right, result = life.evolve(board, 1), board.copy()
         faulty(result)
         trial.panels = [

@@ -89,16 +89,18 @@ def compare(trial: Trial) -> Fault | None:
     return None if trial.gave(trial.expected) else Fault("")
 
 
-def not_a_board(value: Any) -> Fault | None:
+def not_a_board(value: Any, most: int = guards.MAX_CELLS) -> Fault | None:
     if isinstance(value, list) and value and all(isinstance(row, np.ndarray) for row in value):
         if any(map(np.shares_memory, value, value[1:])):
             return Fault("Your result has aliased rows.")
         value = [row.tolist() for row in value]
     try:
-        guards.require_board(value, "your result")
+        height, width = guards.require_board(value, "your result")
     except (TypeError, ValueError) as error:
         cause = str(error).split(". ")[0].rstrip(".")  # without the advice, which is an answer
         return Fault(f"{cause[0].upper()}{cause[1:]}.")
+    if height * width > most:
+        return Fault(f"Your board has {height * width:,} cells, and may have at most {most:,}.")
     return None
 
 

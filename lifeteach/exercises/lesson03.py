@@ -80,11 +80,9 @@ def expose_overwriting() -> Board:
 
 
 def hides(trial: Trial) -> Fault | None:
-    if fault := not_a_board(trial.got):
+    if fault := not_a_board(trial.got, most=400):
         return fault
     board = np.array(trial.got)
-    if board.size > 400:
-        return Fault("Keep to 400 cells or fewer.")
     right, result = evolve(board, 1), board.copy()
     step_overwriting(result)
     trial.panels = [Panel("Your board", board), *expected_beside(right, result, "Overwriting")]

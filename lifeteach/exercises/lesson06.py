@@ -72,11 +72,9 @@ def hasty_population(words: Words) -> int:
 
 
 def miscounted(trial: Trial) -> Fault | None:
-    if fault := not_a_board(trial.got):
+    if fault := not_a_board(trial.got, most=20_000):
         return fault
     board = np.array(trial.got)
-    if board.size > 20_000:
-        return Fault("Keep to 20,000 cells or fewer.")
     count = hasty_population(bits.pack(board).view(np.int32))
     trial.panels = [Panel("Your board", board, note=f"{board.sum()} alive; counted as {count}")]
     return Fault("The faulty code counts this board correctly.") if count == board.sum() else None

@@ -7,7 +7,7 @@ import numpy as np
 
 from lifeteach.board import Board, cells_of
 from lifeteach.exercises.evidence import Evidence, Trial, as_plain, is_board
-from lifeteach.panel import Panel, Rich, as_text
+from lifeteach.panel import Panel, Rich, as_text, corner_around
 from lifeteach.patterns import rle
 
 
@@ -135,10 +135,7 @@ def cropped(found: list[Panel]) -> list[Panel]:
     marked = [cell for panel in found[::-1] for cells in panel.marks.values() for cell in cells]
     result = []
     for panel in found:
-        top, left = (
-            max(0, min(at - most // 2, side - most))
-            for at, side in zip(marked[0] if marked else (0, 0), panel.cells.shape, strict=True)
-        )
+        top, left = corner_around(marked[0] if marked else (0, 0), panel.cells.shape, most)
         marks = {
             name: [(i - top, j - left) for i, j in cells if 0 <= i - top < most > j - left >= 0]
             for name, cells in panel.marks.items()

@@ -8,7 +8,7 @@ import numpy as np
 from lifeteach import fast
 from lifeteach.board import Cell, cells_of
 from lifeteach.invariant import is_new
-from lifeteach.panel import Panel, Rich
+from lifeteach.panel import Panel, Rich, corner_around
 from lifeteach.reasoning.clauses import wording
 from lifeteach.reasoning.replay import LeftLoop, Replay, true_state
 from lifeteach.reasoning.source import raised_at
@@ -104,5 +104,5 @@ def state_panel(title: str, state: dict[str, Any], window: tuple[slice, slice]) 
 
 def around(shape: tuple[int, ...], at: Cell, span: int = 7) -> tuple[slice, slice]:
     """Return the part of a board, at most `span` across, that surrounds a cell."""
-    top, left = (max(0, min(k - span // 2, size - span)) for k, size in zip(at, shape, strict=True))
+    top, left = corner_around(at, shape, span)
     return slice(top, top + span), slice(left, left + span)
