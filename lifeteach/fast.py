@@ -44,8 +44,8 @@ def next_word(alive: Bits, above: Bits, beside: Bits, below: Bits) -> Bits:
     """Apply the rule, given (ones, twos) sums from three rows."""
     ones, a = full_adder(above[0], beside[0], below[0])
     b, c, d = above[1], beside[1], below[1]  # count = ones + 2 * (a + b + c + d)
-    two_or_three = (a ^ b ^ c ^ d) & ((a | b) ^ (c | d))  # exactly one of the four is set
-    return two_or_three & (ones | alive)  # the count is 3, or it is 2 and the cell is alive
+    two_or_three = (a ^ b ^ c ^ d) & ((a | b) ^ (c | d))  # exactly one is set
+    return two_or_three & (ones | alive)  # it is 3, or the cell is alive
 
 
 def band_by_words(band: Flat, above: Flat, keep: Flat, scratch: Flat) -> None:

@@ -42,8 +42,9 @@ def require_cells(board: Any, name: str = "board") -> tuple[int, int]:
     height, width = board.shape
     require_size(height, width)
     if board.dtype != bool:
+        held = "strings" if board.dtype.kind in "SU" else board.dtype
         raise TypeError(
-            f"{name} must hold booleans, not {board.dtype}. "
+            f"{name} must hold booleans, not {held}. "
             f"Make it with dtype=bool, or convert it with {name}.astype(bool)."
         )
     return height, width
@@ -101,7 +102,7 @@ def require_pair(old: Any, new: Any) -> None:
     if shared:
         raise ValueError(
             "new shares storage with old, so writing it would change cells that are still to be "
-            "read. Make a separate board with lt.new_board."
+            "read. They must be two separate boards."
         )
 
 

@@ -323,3 +323,8 @@ def test_no_mutant_that_the_oracle_finds_wrong_is_proved(source):
         assert proof.status == "unsupported" or proof.cause == "code wrong", f"{source}\n{proof}"
     else:
         assert proof.cause != "code wrong" and proof.status != "unknown", f"{source}\n{proof}"
+
+
+def test_a_view_of_the_board_is_not_a_saved_row():
+    proof = lt.prove(variant(ZEROS, "board[0]"))
+    assert proof.status == "unsupported" and "view of the board" in str(proof)

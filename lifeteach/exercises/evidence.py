@@ -154,15 +154,18 @@ class Evidence:
 
     @cached_property
     def smallest(self) -> Trial:
-        """The first failure, cut down for as long as it still fails."""
-        best, tries = self.failures[0], 400
+        """The first failure, cut down for as long as it still fails.
+
+        A write to the input matters more than the wrong results that come with it.
+        """
+        best, tries = min(self.failures, key=lambda trial: trial.changed is None), 400
         shrinks = self.exercise.shrinks and best.args and is_board(best.args[0])
         while shrinks and not isinstance(best.error, (*FATAL, NotImplementedError)):
             for args in smaller(best.args, self.exercise.parameters):
                 trial, tries = self.run(args), tries - 1 - args[0].size // 400
                 if tries < 0 or isinstance(trial.error, FATAL):
                     return best
-                if trial.failed:
+                if trial.failed and (best.changed is None or trial.changed is not None):
                     best = trial
                     break
             else:

@@ -9,7 +9,7 @@ from lifeteach.board import Board
 from lifeteach.exercises.cases import each_cell, exposes
 from lifeteach.exercises.evidence import Evidence, Trial, as_plain, copies, result_of
 from lifeteach.exercises.neighbourhood import fit
-from lifeteach.exercises.registry import exercise, mistake, tip
+from lifeteach.exercises.registry import Fault, exercise, mistake, tip
 from lifeteach.invariant import cell
 from lifeteach.patterns import parse
 
@@ -212,26 +212,28 @@ def only_births_written(evidence: Evidence) -> bool:
     )
 
 
-@mistake(f"next_cell {STEPS}", "2.1 The rule")
-def wrong_rule(evidence: Evidence) -> bool:
-    """The count is right, but the cell's fate does not follow from it as the rule says. Go through
-    the cases for a live cell and for a dead cell separately."""
-    return fit(evidence)[0] == "wrong-rule" and not only_births_written(evidence)
-
-
-@mistake("lives", "2.1 The rule", name="wrong-rule")
-def wrong_fate(evidence: Evidence) -> bool:
-    """That is not quite the rule of Life. Go through the counts for a live cell, and then for a
-    dead one."""
-    return all(t.error is None and as_plain(t.got) in (0, 1) for t in evidence.trials)
-
-
-@tip("lives next_cell")
-def or_three(evidence: Evidence) -> str:
+def or_three(evidence: Evidence) -> Fault | bool:
+    """Add a pointer to a wrong rule that gives the number 3."""
     text = (
         "`n == 2 or 3` means `(n == 2) or 3`, which is never false. Each side needs its own test."
     )
-    return text * any(trial.gave(3) for trial in evidence.failures)
+    return Fault(text) if evidence.smallest.gave(3) else True
+
+
+@mistake(f"next_cell {STEPS}", "2.1 The rule")
+def wrong_rule(evidence: Evidence) -> Fault | bool:
+    """The count is right, but the cell's fate does not follow from it as the rule says. Go through
+    the cases for a live cell and for a dead cell separately."""
+    wrong = fit(evidence)[0] == "wrong-rule" and not only_births_written(evidence)
+    return wrong and or_three(evidence)
+
+
+@mistake("lives", "2.1 The rule", name="wrong-rule")
+def wrong_fate(evidence: Evidence) -> Fault | bool:
+    """That is not quite the rule of Life. Go through the counts for a live cell, and then for a
+    dead one."""
+    fates = all(t.error is None and as_plain(t.got) in (0, 1, 3) for t in evidence.trials)
+    return fates and or_three(evidence)
 
 
 @tip("count_neighbours")

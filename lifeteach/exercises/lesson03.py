@@ -253,22 +253,24 @@ def stale_cells(evidence: Evidence) -> bool:
 
 @mistake("evolve", SWAP)
 def no_swap(evidence: Evidence) -> bool:
-    """The first generation is right, but the two boards do not then change places. Follow your
+    """The first step is worked out, but the two boards do not then change places. Follow your
     names through two steps: either both end up on one board, or the same board is read again."""
     if evidence.raised(ValueError, "shares storage"):
         return True
+    trace = evidence.trace(start := parse("OOO/..."), 2)
+    held = (
+        [v for v in trace.last_locals.values() if is_board(v) and v is not trace.args[0]]
+        if trace
+        else []
+    )
+    if evidence.behaves_like(lambda board, _: board):  # it returns the board that it only read
+        return any(np.array_equal(board, evolve(start, 1)) for board in held)
     trials = single_steps(evidence)
     later = [t for t in evidence.trials if t.args[1] > 1]
     if not trials or any(t.fault for t in trials) or not any(t.failed for t in later):
         return False
     if any("shares storage" in str(t.error) for t in later):
         return True
-    trace = evidence.trace(parse("OOO/..."), 2)
-    held = (
-        [v for v in trace.last_locals.values() if is_board(v) and v is not trace.args[0]]
-        if trace
-        else []
-    )
     return any(a is b for a, b in combinations(held, 2)) or evidence.behaves_like(
         lambda board, _: fast.run(board, 1), on=later
     )
@@ -285,6 +287,8 @@ def aliased_boards(evidence: Evidence) -> bool:
 @tip("evolve")
 def wrong_generation(evidence: Evidence) -> str:
     later = [trial for trial in evidence.trials if trial.args[1] > 0]
+    if evidence.behaves_like(lambda board, _: board):
+        return "You always return the board as it was at the start."
     if evidence.behaves_like(lambda board, n: fast.run(board, n - 1), on=later):
         return "You return the generation before the right one. Which name holds the latest board?"
     text = "You return the generation after the right one."

@@ -30,9 +30,12 @@ class Slip:
     name: str
     sides: tuple[Cell, ...]
     offsets: tuple[Cell, ...] = tuple(WINDOW)  # which of the nine reads it affects
+    guards_corner: bool = False  # (-1, -1) alone is kept out, as by `r < 0 and c < 0`
 
     def move(self, offset: Cell, place: list[int], shape: Cell) -> bool:
         """Change where one read lands. Return False if that read is lost."""
+        if self.guards_corner and place == [-1, -1]:
+            return False
         for axis, way in self.sides if offset in self.offsets else ():
             edge = 0 if way < 0 else shape[axis] - 1
             if self.name in ("wraps-around", "negative-index"):
@@ -79,6 +82,7 @@ def slips(rare: bool) -> Iterator[Slip]:
         return
     for sides in (chosen for n in range(1, 5) for chosen in combinations(SIDES, n)):
         yield Slip("skips-edge", sides)
+    yield Slip("negative-index", (top, left), guards_corner=True)
     for row in (-1, 1):  # only one of the three rows is sliced from -1
         yield Slip("empty-slice", (left,), tuple(o for o in WINDOW if o[0] == row))
     for offset in WINDOW:  # one of eight separate `if` statements is wrong
@@ -188,4 +192,5 @@ def name_of(model: Model, table: dict[Cell, Any], exercise: Exercise) -> str | N
         sums = [lambda a, n: min(n, 1), lambda a, n: min(n + a, 1), lambda a, n: min(n + a, 1) - a]
         booleans = all(isinstance(result, bool) for result in table.values())
         return "bool-addition" if booleans and any(map(follows, sums)) else None
-    return "wrong-rule" if set(table.values()) <= {0, 1} else None
+    results = set(table.values())  # `n == 2 or 3` gives 3
+    return "wrong-rule" if results <= {0, 1, 3} else None

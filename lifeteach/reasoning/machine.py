@@ -112,7 +112,11 @@ class Machine:
             result = Num(a.n % (k + 1), False, numpy)
         elif kind in BITWISE:
             bits = z3.And(0 <= a.n, a.n <= 1, 0 <= b.n, b.n <= 1)
-            self.limit(bits, "&, | and ^ are modelled on 0 and 1, and & with masks such as 31")
+            self.limit(
+                bits,
+                "&, | and ^ are modelled on 0 and 1, and & with masks such as 31. They bind more "
+                "tightly than ==, so a comparison beside one needs brackets",
+            )
             result = Num(boolean(BITWISE[kind](a.n != 0, b.n != 0)).n, bools, numpy)
         elif kind in (ast.FloorDiv, ast.Mod) and k is not None and k > 0:
             result = Num(a.n / k if kind is ast.FloorDiv else a.n % k, False, numpy)

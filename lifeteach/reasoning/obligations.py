@@ -23,6 +23,7 @@ from lifeteach.reasoning.values import (
     Cond,
     Missing,
     Num,
+    Row,
     Term,
     Unsupported,
     boolean,
@@ -178,6 +179,8 @@ class Obligations:
     def saved_row(self, closure: Closure) -> Array:
         above = self.code.frame.values.get("above")
         above = self.code.each(above, lambda row: row) if isinstance(above, Choice) else above
+        if isinstance(above, Row):
+            raise Unsupported("`above` is a view of the board, and needs storage of its own")
         if not isinstance(above, Array) or len(above.shape) != 1:
             raise Unsupported("the saved row must be called `above`, and be made before the loops")
         arrays = {"above", closure.node.args.args[0].arg}
