@@ -251,29 +251,30 @@ def stale_cells(evidence: Evidence) -> bool:
     return len({bool(clean[1, 1] != dirty[1, 1]) for clean, dirty in runs}) == 2
 
 
+def held(evidence: Evidence, start: Board) -> list[Board]:
+    """Return the boards of its own that an `evolve` has names for after two generations."""
+    if not (trace := evidence.trace(start, 2)):
+        return []
+    return [v for v in trace.last_locals.values() if is_board(v) and v is not trace.args[0]]
+
+
 @mistake("evolve", SWAP)
 def no_swap(evidence: Evidence) -> bool:
     """The first step is worked out, but the two boards do not then change places. Follow your
     names through two steps: either both end up on one board, or the same board is read again."""
     if evidence.raised(ValueError, "shares storage"):
         return True
-    trace = evidence.trace(start := parse("OOO/..."), 2)
-    held = (
-        [v for v in trace.last_locals.values() if is_board(v) and v is not trace.args[0]]
-        if trace
-        else []
-    )
+    start = parse("OOO/...")
     if evidence.behaves_like(lambda board, _: board):  # it returns the board that it only read
-        return any(np.array_equal(board, evolve(start, 1)) for board in held)
+        return any(np.array_equal(board, evolve(start, 1)) for board in held(evidence, start))
     trials = single_steps(evidence)
     later = [t for t in evidence.trials if t.args[1] > 1]
     if not trials or any(t.fault for t in trials) or not any(t.failed for t in later):
         return False
     if any("shares storage" in str(t.error) for t in later):
         return True
-    return any(a is b for a, b in combinations(held, 2)) or evidence.behaves_like(
-        lambda board, _: fast.run(board, 1), on=later
-    )
+    one_board = any(a is b for a, b in combinations(held(evidence, start), 2))
+    return one_board or evidence.behaves_like(lambda board, _: fast.run(board, 1), on=later)
 
 
 @mistake("history", SWAP)
