@@ -1,4 +1,4 @@
-from lifeteach.classroom.stored import VARYING
+from lifeteach_tools.classroom.stored import VARYING
 
 
 def pytest_configure(config):

@@ -8,9 +8,9 @@ from support import define
 from test_answers import ANSWERS
 
 import lifeteach as lt
-from lifeteach.course import EXERCISES
-from lifeteach.course.lesson05 import borrowed_step
 from lifeteach.measure import seconds
+from lifeteach_tools.course.exercises import EXERCISES
+from lifeteach_tools.course.exercises.lesson05 import borrowed_step
 
 
 def main():

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from common import report
-from lab import lab
 from support import STUDENT, program
+from support.lab import lab
 
 from lifeteach.measure import seconds
 

@@ -13,8 +13,8 @@ from statistics import median
 from time import perf_counter
 
 from common import report
-from first_loops import LOOPS
 from support import ROOT
+from support.first_loops import LOOPS
 
 import lifeteach as lt
 
@@ -57,7 +57,7 @@ def timed(name, variant):
 
 def from_cold():
     """Time a new process, as Nagini is timed."""
-    code = "from first_loops import LOOPS; import lifeteach as lt\n"
+    code = "from support.first_loops import LOOPS; import lifeteach as lt\n"
     code += "args, contract = LOOPS['linear search'].call('right')\n"
     code += "assert lt.prove(*args, **contract)"
     start = perf_counter()

@@ -5,9 +5,12 @@ invariant.py and fast.py.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
+from lifeteach import moved
+from lifeteach.fast import run
 from lifeteach.invariant import INVARIANT
+from lifeteach.patterns import load, parse, pattern, place, save
 from lifeteach.public import (
     count_neighbours,
     evolve,
@@ -22,46 +25,64 @@ from lifeteach.public import (
     unpack,
 )
 
-# Loaded at first use, so that importing lifeteach costs no more than importing NumPy.
-_LATER = {
-    "run": "fast",
-    "parse": "patterns",
-    "load": "patterns",
-    "save": "patterns",
-    "pattern": "patterns",
-    "place": "patterns",
-    "prove": "course.contract",
-    "check": "course",
-    "hint": "course",
-    "solution": "course",
-    "exercise": "classroom.homework",
-    "mistake": "classroom.homework",
-    "show": "display.draw",
-    "live": "display.live",
-    "stepper": "display.stepper",
-}
-
 __all__ = [
     "INVARIANT",
+    "check",
     "count_neighbours",
     "evolve",
+    "exercise",
     "get_bit",
+    "hint",
+    "live",
+    "load",
+    "mistake",
     "new_board",
     "next_cell",
     "pack",
+    "parse",
+    "pattern",
+    "place",
+    "prove",
+    "run",
+    "save",
     "set_bit",
+    "show",
+    "solution",
     "step",
     "step_in_place",
     "step_overwriting",
+    "stepper",
     "unpack",
-    *_LATER,
 ]
 
+# The tools are loaded at first use, so that importing lifeteach needs only NumPy.
+_TOOLS = {
+    "check": "course.exercises",
+    "hint": "course.exercises",
+    "solution": "course.exercises",
+    "prove": "course.invariant.contract",
+    "exercise": "classroom.homework.homework",
+    "mistake": "classroom.homework.homework",
+    "show": "course.figures.draw",
+    "live": "course.figures.live",
+    "stepper": "course.figures.stepper",
+}
 
-def __getattr__(name: str) -> Any:
-    if name not in _LATER:
+if TYPE_CHECKING:  # the same names again, for editors, which do not run `__getattr__`
+    from lifeteach_tools.classroom.homework.homework import exercise, mistake
+    from lifeteach_tools.course.exercises import check, hint, solution
+    from lifeteach_tools.course.figures.draw import show
+    from lifeteach_tools.course.figures.live import live
+    from lifeteach_tools.course.figures.stepper import stepper
+    from lifeteach_tools.course.invariant.contract import prove
+
+moved.keep_importable()
+
+
+def __getattr__(name: str) -> object:
+    if name not in _TOOLS:
         raise AttributeError(f"module 'lifeteach' has no attribute {name!r}")
-    return getattr(import_module(f"lifeteach.{_LATER[name]}"), name)
+    return getattr(import_module(f"lifeteach_tools.{_TOOLS[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,5 +1,5 @@
 """`python -m lifeteach` is the same as `lifeteach`."""
 
-from lifeteach.cli import main
+from lifeteach_tools.classroom.cli import main
 
 raise SystemExit(main())

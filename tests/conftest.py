@@ -13,8 +13,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture
 def own_exercises():
     """Let a test add exercises and mistakes, which are gone again after it."""
-    from lifeteach.checking import registry
-    from lifeteach.classroom.homework import DRAFTS
+    from lifeteach_tools.checker import registry
+    from lifeteach_tools.classroom.homework.homework import DRAFTS
 
     lists = [registry.EXERCISES, registry.MISTAKES, registry.UNNAMED, DRAFTS]
     before = [entries.copy() for entries in lists]

@@ -10,7 +10,7 @@ from shutil import which
 import pytest
 from support import ROOT
 
-from lifeteach import cli
+from lifeteach_tools.classroom import cli
 
 PAGES = [
     ROOT / "README.md",

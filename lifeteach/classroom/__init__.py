@@ -1,1 +1,1 @@
-"""Building, handing out and marking the lessons."""
+"""What handouts and Jupyter servers import. The code is in lifeteach_tools."""

@@ -1,1 +1,1 @@
-"""Pictures and widgets: the only code that imports matplotlib or the widget libraries."""
+"""What the lessons import to draw with. The code is in lifeteach_tools."""

@@ -1,5 +1,5 @@
-"""Import paths that the first release's guides use. The code is in checking/ and course/."""
+"""What a course imports to add exercises of its own. The code is in lifeteach_tools."""
 
-from lifeteach.course import EXERCISES, MISTAKES, Verdict, check, hint, solution
+from lifeteach_tools.course.exercises import EXERCISES, MISTAKES, Verdict, check, hint, solution
 
 __all__ = ["EXERCISES", "MISTAKES", "Verdict", "check", "hint", "solution"]

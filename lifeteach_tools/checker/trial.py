@@ -1,0 +1,108 @@
+"""One call of an answer, and how it is judged and put into words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lifeteach_tools.pictures.panel import Cell, Panel
+from lifeteach_tools.running import shrink, values
+from lifeteach_tools.running.limits import Outcome
+from lifeteach_tools.running.values import Arguments, Gap, brief, difference, kind_of, same
+
+
+@dataclass
+class Fault:
+    """What a student is shown of one failure. Its cause, if that is known, is a `Mistake`."""
+
+    text: str
+    mistake: str | None = None
+    panels: list[Panel] = field(default_factory=list)
+    example: str | None = None  # instead of the usual line to paste
+    trial: "Trial | None" = None  # the call that shows it best, instead of the smallest failure
+    marks: dict[str, list[Cell]] = field(default_factory=dict)  # for that call's first picture
+
+
+@dataclass
+class Trial:
+    parameters: list[str]
+    writes: str | None  # the parameter that holds the result, if it is not returned
+    args: Arguments  # as they were before the call
+    after: Arguments  # the copies that the function was given
+    outcome: Outcome
+    got: Any
+    expected: Any
+    changed: int | None  # which argument was changed, though it should only be read
+    fault: Fault | None = None
+    remark: str = ""  # on a result that is right, but not quite as asked
+    panels: list[Panel] = field(default_factory=list)  # a judge may draw its own picture
+
+    @property
+    def named(self) -> dict[str, Any]:
+        return dict(zip(self.parameters, self.args, strict=True))
+
+    @property
+    def error(self) -> BaseException | None:
+        return self.outcome.error
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.error is not None or self.fault or self.changed is not None)
+
+    def gave(self, value: Any) -> bool:
+        return self.error is None and same(self.got, value)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """How ordinary values are treated. A course overrides this for values of its own."""
+
+    allows: Gap = Gap.STYLE  # the widest difference that passes, with a remark
+
+    def compare(self, trial: Trial) -> Fault | None:
+        found = difference(trial.got, trial.expected)
+        if found is None:
+            return None
+        if found.gap is Gap.VALUE:
+            return Fault("")  # it is put into words only if it is the one that is shown
+        part = f"item {found.place} of your result" if found.path else "your result"
+        kinds = f"{part} is {kind_of(found.got)}, and {kind_of(found.expected)} was asked for"
+        if found.gap > self.allows:
+            return Fault(f"The value, {brief(trial.got)}, is right, but {kinds}.")
+        trial.remark = f"Note that {kinds}."
+        return None
+
+    def smaller(self, trial: Trial, cases: Sequence[Arguments]) -> Iterator[Arguments]:
+        return shrink.smaller(trial.args, cases)
+
+    def literal(self, value: Any) -> str:
+        return values.literal(value)
+
+    def panels(self, trial: Trial) -> list[Panel]:
+        return []
+
+    def given(self, trial: Trial) -> str:
+        """Begin a sentence with the arguments."""
+        return "With " + ", ".join(f"{name} = {brief(a)}" for name, a in trial.named.items())
+
+    def wrong_result(self, trial: Trial) -> str:
+        """End that sentence with what is wrong."""
+        expected, got = brief(trial.expected), brief(trial.got)
+        subject = f"{trial.writes} should end as" if trial.writes else "the result should be"
+        text = f"{subject} {expected}, but yours is {got}."
+        found = difference(trial.got, trial.expected)
+        if found and found.path and len(expected) > 30:
+            text += (
+                f" Item {found.place} should be {brief(found.expected)}, not {brief(found.got)}."
+            )
+        elif isinstance(trial.got, Iterator) and isinstance(trial.expected, list):
+            text += " `list(...)` collects its items."
+        elif expected == got or expected.endswith("..."):
+            text += _what_is_out_of_sight(trial.got, trial.expected)
+        return text
+
+
+def _what_is_out_of_sight(got: Any, expected: Any) -> str:
+    got, expected = values.built_in(got), values.built_in(expected)
+    if type(got) is type(expected) and type(got) in shrink.SIZED and len(got) != len(expected):
+        return f" Its length should be {len(expected):,}, not {len(got):,}."
+    return " They differ in a part that is not shown." if brief(got) == brief(expected) else ""

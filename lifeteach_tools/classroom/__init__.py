@@ -1,0 +1,1 @@
+"""Building, handing out and marking the lessons."""

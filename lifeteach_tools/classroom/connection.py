@@ -1,0 +1,29 @@
+"""What the course adds to a Jupyter server, without replacing anything that its owner has set."""
+
+from typing import Any
+
+from jupyter_server.gateway.connections import GatewayWebSocketConnection
+from jupyter_server.gateway.gateway_client import GatewayClient
+from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
+
+from lifeteach_tools.classroom.stored import pre_save_hook
+
+
+class PromptConnection(ZMQChannelsWebsocketConnection):
+    """Sends each message at once. By default TCP holds a widget's reply back for about 40 ms."""
+
+    def __new__(cls, *args: Any, **options: Any) -> Any:
+        if GatewayClient.instance().gateway_enabled:  # its kernels are remote, and have no ZMQ
+            return GatewayWebSocketConnection(*args, **options)
+        return super().__new__(cls, *args, **options)
+
+    def connect(self) -> Any:
+        self.websocket_handler.set_nodelay(True)
+        return super().connect()
+
+
+def equip(server: Any) -> None:
+    """Save widgets as their pictures, and answer promptly unless another connection was chosen."""
+    server.contents_manager.register_pre_save_hook(pre_save_hook)
+    if server.kernel_websocket_connection_class is ZMQChannelsWebsocketConnection:
+        server.web_app.settings["kernel_websocket_connection_class"] = PromptConnection

@@ -1,0 +1,1 @@
+"""`lifeteach export`: the course as web pages. Start at export.py."""

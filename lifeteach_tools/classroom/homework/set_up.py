@@ -1,0 +1,137 @@
+"""Writing a handout's set-up cell, which holds all that students may know of its exercises."""
+
+import ast
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import nbformat
+import numpy as np
+
+from lifeteach_tools.checker.evidence import Yielded, cases_of
+from lifeteach_tools.checker.registry import MISTAKES
+from lifeteach_tools.classroom.homework.homework import DRAFTS, Draft, Faulty
+from lifeteach_tools.running.source import definition, names_in
+from lifeteach_tools.running.values import brief, difference, literal
+
+TAG = "lifeteach-setup"
+OPENING = """\
+# Run this cell first. It tells lt.check and lt.hint about the exercises, and needs no changes.
+import lifeteach as lt
+from lifeteach.classroom import homework
+"""
+IMPORTS = {
+    "np.array(": "import numpy as np\n",
+    "Fraction(": "from fractions import Fraction\n",
+    "Decimal(": "from decimal import Decimal\n",
+}
+
+
+def add_set_up(notebook: Any, names: list[str]) -> None:
+    """Put the cell for these exercises first, in place of any earlier one."""
+    notebook.cells = [c for c in notebook.cells if TAG not in c.metadata.get("tags", [])]
+    if not names:
+        return
+    calls = "\n".join(call_for(DRAFTS[name]) for name in names)
+    imports = "".join(line for sign, line in IMPORTS.items() if sign in calls)
+    cell = nbformat.v4.new_code_cell(f"{OPENING}{imports}\n{calls}", id=TAG)
+    cell.metadata = {"tags": [TAG], "jupyter": {"source_hidden": True}}
+    notebook.cells.insert(0, cell)
+
+
+def call_for(draft: Draft) -> str:
+    task = draft.task
+    options = {"hints": task.hints, "points": task.points}
+    options |= {"proof": proof_of(draft)} if draft.loop else recorded(draft)
+    lines = [f"    {key}={written(draft, value)},\n" for key, value in options.items() if value]
+    return f"homework.install(\n    {task.name!r},\n{''.join(lines)})"
+
+
+def recorded(draft: Draft) -> dict[str, Any]:
+    """Return what the reference and the faulty versions do, on the visible cases only."""
+    task, cases = draft.task, draft.try_out()[0]
+    results = [result for _, result in cases_of(task)[: len(cases)]]
+    mistakes = []
+    for entry in MISTAKES:
+        if isinstance(entry.fits, Faulty) and entry.fits.task is task:
+            seen = entry.fits.try_out().cases[: entry.fits.visible]
+            if any(case.failed for case in seen) and can_be_written(seen):
+                mistakes.append((entry.name, entry.explanation, seen))
+    return {
+        "parameters": task.parameters,
+        "writes": task.writes,
+        "may_change": task.may_change,
+        "cases": cases,
+        "results": results,
+        "yields": isinstance(results[0], Yielded),
+        "returns": (draft.returns or [])[: len(cases)],
+        "mistakes": mistakes,
+    }
+
+
+def can_be_written(value: Any) -> bool:
+    with suppress(Exception):
+        again = eval(literal(value), {"np": np, "Fraction": Fraction, "Decimal": Decimal})
+        return difference(again, value) is None
+    return False
+
+
+def written(draft: Draft, value: Any) -> str:
+    if not can_be_written(value):
+        raise draft.bad(
+            f"needs {brief(value)} in its handout, which can hold only numbers, strings, None, "
+            "lists, tuples, sets, dicts and NumPy arrays"
+        )
+    return literal(value)
+
+
+def proof_of(draft: Draft) -> str:
+    """Return a program that defines the loop and its contract, and ends by making `decide`."""
+    statements: dict[str, str] = {}
+
+    def expression(value: Any) -> str:
+        if isinstance(value, list | tuple) and value and all(map(callable, value)):
+            return f"[{', '.join(map(expression, value))}]"
+        if not callable(value):
+            return written(draft, value)
+        node = definition(value)
+        if node is None or any(value is other.task.reference for other in DRAFTS.values()):
+            raise draft.bad(f"needs `{value.__name__}` in its handout, which must not show that")
+        if value.__name__ in statements:
+            return str(value.__name__)
+        if isinstance(node, ast.FunctionDef):
+            statements[node.name] = without_annotations(node)
+        for name, used in outside_names(value, node):
+            if inspect.ismodule(used):
+                statements[name] = f"import {used.__name__} as {name}"
+            elif callable(used) and getattr(used, "__globals__", None) is not value.__globals__:
+                statements[name] = f"from {used.__module__} import {used.__name__} as {name}"
+            elif (text := expression(used)) != name:
+                statements[name] = f"{name} = {text}"
+        return node.name if isinstance(node, ast.FunctionDef) else ast.unparse(node)
+
+    contract = "".join(f", {key}={expression(value)}" for key, value in draft.contract.items())
+    last = f"decide = invariant_of({expression(draft.loop)}{contract})"
+    return "\n".join(["import numpy as np", *statements.values(), last])
+
+
+def without_annotations(node: ast.FunctionDef) -> str:
+    """Return a definition as text, with none of the names that only its `def` line needs."""
+    bare = ast.parse(ast.unparse(node)).body[0]
+    assert isinstance(bare, ast.FunctionDef)
+    bare.returns, bare.decorator_list = None, []
+    for argument in bare.args.args:
+        argument.annotation = None
+    return ast.unparse(bare)
+
+
+def outside_names(function: Callable[..., Any], node: Any) -> Iterator[tuple[str, Any]]:
+    code = function.__code__
+    outside = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+    body = node.body if isinstance(node, ast.FunctionDef) else [node.body]
+    own = {*code.co_varnames, *code.co_cellvars, *names_in(body, ast.Store)}
+    used = names_in([*body, *node.args.defaults], ast.Load) - own
+    return ((name, outside[name]) for name in sorted(used) if name in outside)

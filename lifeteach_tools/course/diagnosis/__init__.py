@@ -1,0 +1,1 @@
+"""Measuring a wrong answer, to name its mistake. Start at diagnosis.py."""

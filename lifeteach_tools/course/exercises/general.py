@@ -1,0 +1,90 @@
+"""Mistakes that can be made in any exercise."""
+
+import ast
+from typing import Any
+
+from lifeteach_tools.checker.evidence import Evidence, UsedReference
+from lifeteach_tools.checker.method import own_functions, own_variables
+from lifeteach_tools.checker.registry import mistake
+from lifeteach_tools.course.boards import is_board
+from lifeteach_tools.course.cases import is_roomy
+from lifeteach_tools.running.limits import OutOfTime
+from lifeteach_tools.running.source import codes_within, definition
+from lifeteach_tools.running.values import copies
+
+SECTION = "0.4 How the exercises work"
+
+
+@mistake("", SECTION, calls_again=False)
+def never_finishes(evidence: Evidence) -> bool:
+    """Your function ran out of time on a job that should take a moment. Look for a loop whose
+    condition never becomes false, or one that does far more work than it needs to."""
+    return evidence.raised(OutOfTime)
+
+
+@mistake("", SECTION, calls_again=False)
+def uses_reference(evidence: Evidence) -> bool:
+    """Your function hands the job to lifeteach's own answer. You may use functions from earlier
+    exercises, but this part has to be your own."""
+    return evidence.raised(UsedReference)
+
+
+@mistake("", SECTION)
+def keeps_state(evidence: Evidence) -> bool:
+    """Your function was right on this input at first, and wrong when it was given it again. Look
+    for something that outlives a call: a global variable, or a default such as `seen=[]`."""
+    return evidence.unsteady is not None
+
+
+@mistake("", SECTION)
+def no_return(evidence: Evidence) -> bool | str:
+    """Your function returned None. Either some path through it ends without a `return`, or it
+    returns the result of a call, such as `print` or `step`, that gives nothing back."""
+    trial = evidence.smallest
+    if trial.error is not None or trial.got is not None or trial.expected is None:
+        return False
+    tree = definition(evidence.function)
+    last = tree.body[-1] if isinstance(tree, ast.FunctionDef) else None
+    if isinstance(last, ast.For | ast.While) and isinstance(last.body[-1], ast.Return):
+        return "Your `return` is inside the loop: it ends the first turn, and there may be none."
+    return True
+
+
+@mistake("", "1.3 One block, many views")
+def changes_input(evidence: Evidence) -> bool:
+    """Your function changed an argument that it should only read. The caller has the same list
+    or array as you, not a copy, and so has any other name or NumPy slice that you make from it."""
+    return evidence.smallest.changed is not None
+
+
+@mistake("", "3.1 Two boards", shows=is_roomy)
+def rebinds_name(evidence: Evidence) -> bool:
+    """You assigned to the parameter, which only points your own name at a different array. The
+    caller's array is untouched: its cells change only when you assign to cells."""
+    task = evidence.exercise
+    if not task.writes or task.lesson is None or not evidence.wrote_nothing():
+        return False
+    given, k = copies(evidence.smallest.args), task.parameters.index(task.writes)
+    ends = own_variables(evidence, *given)
+    names = getattr(getattr(evidence.function, "__code__", None), "co_varnames", ())[k : k + 1]
+    return any(ends.get(name, given[k]) is not given[k] for name in names)
+
+
+@mistake("", named=False)
+def forgot_brackets(evidence: Evidence) -> bool:
+    """You returned a function without calling it. Are its brackets missing?"""
+    return callable(evidence.smallest.got)
+
+
+@mistake("", SECTION)
+def global_board(evidence: Evidence) -> str:
+    """Your function uses a board from elsewhere in the notebook. It has to work on whichever board
+    it is given, so use only its parameters."""
+    if not any(map(is_board, evidence.smallest.args)) or evidence.exercise.lesson is None:
+        return ""
+    for function in own_functions(evidence.function):
+        for name in (name for code in codes_within(function.__code__) for name in code.co_names):
+            value: Any = function.__globals__.get(name)
+            if is_board(value) and value.shape != (3, 3):  # that may be a mask for the window
+                return f"`{function.__name__}` uses `{name}`, which is not one of its parameters."
+    return ""

@@ -1,0 +1,228 @@
+"""Lesson 06: bit indexing."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from lifeteach import bits
+from lifeteach.bits import Words
+from lifeteach.board import Board, cells_of, new_board
+from lifeteach_tools.checker.evidence import Evidence
+from lifeteach_tools.checker.registry import DIAGNOSES, declare_mistake, mistake, shown
+from lifeteach_tools.checker.trial import Fault, Trial
+from lifeteach_tools.course.boards import compare, exercise, not_a_board
+from lifeteach_tools.course.cases import soup
+from lifeteach_tools.course.diagnosis import addressing
+from lifeteach_tools.pictures.panel import Panel
+from lifeteach_tools.running.values import Arguments
+
+ACCESS = "get_bit set_bit flip_bit"
+FLOAT_DIVISION = "`/` gives a float. For a whole-number quotient, use `//`."
+WHERE, SHIFT = "6.1 Which word, which bit?", "6.2 Shift and mask"
+
+
+def packed_cells(*kinds: Any) -> Iterator[Arguments]:
+    """One live cell, one dead cell and random cells, for every column, on ever larger arrays."""
+    for height, width in [(1, 32), (1, 64), (2, 32), (1, 96), (3, 1056)]:
+        columns = (
+            range(width) if width < 200 else [0, 255, 256, 511, 512, 700, 999, 1023, 1024, 1055]
+        )
+        blank = bits.pack(new_board(height, width))
+        random = bits.pack(soup(height, width, 0.5))
+        for i, j in product(range(height), columns):
+            bits.set_bit(one := blank.copy(), i, j, True)
+            for words, kind in product([blank, one, ~one, random], kinds):
+                yield words.view(kind), i, j
+
+
+@exercise(
+    6,
+    "Column 70 has two whole words before it, and is six places into the next.",
+    "One number is a quotient and the other a remainder.",
+    cases=lambda: [(j,) for j in [*range(1100), 8192, 65_567, 999_999]],
+)
+def locate(j: int) -> tuple[int, int]:
+    """Return the word that holds column j, and the offset of its bit in that word."""
+    return j >> 5, j & 31
+
+
+def one_or_true(trial: Trial) -> Fault | None:
+    fault, trial.remark = compare(trial), ""  # the lesson allows either
+    return fault
+
+
+def returns_nothing(evidence: Evidence) -> None:
+    if any(trial.outcome.value is not None for trial in evidence.trials):
+        evidence.also.append("It need not return anything, since it changes the caller's array.")
+
+
+def cells_to_set() -> Iterator[Arguments]:
+    for words, i, j in packed_cells(np.uint32):
+        states = (np.True_, np.False_) if j == 5 else (True, False)  # as if read from a board
+        yield from ((words, i, j, alive) for alive in states)
+
+
+exercise(
+    6,
+    "First pick out the word, then move the bit that you want down to position 0.",
+    "After the shift, the higher bits are still there. One mask removes them all.",
+    cases=lambda: packed_cells(np.uint32, np.int32),
+    judge=one_or_true,
+)(bits.get_bit)
+
+exercise(
+    6,
+    "Make a mask with one bit set. `|` with it sets that bit; `&` with its opposite clears it.",
+    "`~` on a Python int gives a negative number, which a uint32 cannot hold.",
+    "Start the mask from `np.uint32(1)`, and it has exactly 32 bits.",
+    cases=cells_to_set,
+    writes="words",
+    then=returns_nothing,
+)(bits.set_bit)
+
+
+@shown
+def hasty_population(words: Words) -> int:
+    """Count the live cells, but wrongly for some int32 words."""
+    count = 0
+    for word in words.flat:
+        while word > 0:
+            count += int(word & 1)
+            word >>= 1
+    return count
+
+
+def miscounted(trial: Trial) -> Fault | None:
+    if fault := not_a_board(trial.got):
+        return fault
+    board = np.array(trial.got)
+    # The faulty loop skips just the negative words. It is too slow to run on a large board.
+    skipped = np.repeat(board[:, 31::32], 32, axis=1)
+    missed = board[:, : skipped.shape[1]] & skipped
+    note = f"{board.sum():,} alive; counted as {board.sum() - missed.sum():,}"
+    top, left = divmod(int(missed.argmax()), missed.shape[1]) if missed.any() else (0, 0)
+    left = max(0, left - 64)  # only the cells near the first will be drawn
+    marks = [(top + i, left + j) for i, j in cells_of(missed[top : top + 40, left : left + 128])]
+    trial.panels = [Panel("Your board", board, {"wrong": marks}, note=note)]
+    return None if marks else Fault("The faulty code counts this board correctly.")
+
+
+@exercise(
+    6,
+    "For which words does the `while` loop never start?",
+    "Which column makes a signed word negative?",
+    judge=miscounted,
+)
+def expose_hasty_population() -> Board:
+    """Return a board that `hasty_population` miscounts when it is packed in int32 words."""
+    board = new_board(1, 32)
+    board[0][31] = True
+    return board
+
+
+@exercise(
+    6,
+    "Flip cell (0, 0) with the faulty code, and read it with `lt.get_bit`. Which cell changed?",
+    "There is a second fault. Which word does the faulty code pick for column 32?",
+    cases=lambda: packed_cells(np.uint32),
+    writes="words",
+    then=returns_nothing,
+)
+def flip_bit(words: Words, i: int, j: int) -> None:
+    """Make cell (i, j) dead if it is alive, and alive if it is dead."""
+    words[i][j >> 5] ^= np.uint32(1) << (j & 31)
+
+
+@exercise(
+    6,
+    "Start with enough zero words. A row of 33 cells needs two.",
+    "For each live cell, set its bit, as `set_bit` does. Python's own ints cannot overflow.",
+    cases=lambda: [
+        (soup(1, w, d)[0],) for w in (1, 2, 5, 31, 32, 33, 64, 65, 96, 1030) for d in (0, 0.5, 1)
+    ],
+    banned=[bits.pack],
+)
+def pack_row(row: Board) -> list[int]:
+    """Return one row of booleans as a list of 32-bit words, with dead padding."""
+    words = [0] * ((len(row) + 31) // 32)
+    for j in range(len(row)):
+        if row[j]:
+            words[j >> 5] |= 1 << (j & 31)
+    return words
+
+
+DIAGNOSES.update(dict.fromkeys(ACCESS.split(), addressing.diagnose))
+declare_mistake(
+    "msb-first",
+    ACCESS,
+    "6.4 Two conventions",
+    """You count bits from the top of the word. That convention works too, but these words were
+    packed with the leftmost cell in bit 0, and mixing the two mirrors every group of 32.""",
+)
+declare_mistake(
+    "no-offset-mask",
+    ACCESS,
+    WHERE,
+    """You shift by the whole column number, which works only in the first word. Java would reduce
+    the shift for you, but Python really does shift that far.""",
+)
+declare_mistake(
+    "rows-columns-swapped",
+    ACCESS,
+    WHERE,
+    """The row and the column are mixed up. The first index picks the row, and only the column is
+    split into a word and an offset.""",
+)
+declare_mistake(
+    "no-final-mask",
+    "get_bit",
+    SHIFT,
+    """The shift brings the right bit down, but the bits above it are still there. They belong to
+    other cells, and have to be removed.""",
+)
+declare_mistake(
+    "cannot-clear",
+    "set_bit flip_bit",
+    SHIFT,
+    """Your function can make a cell alive, but never dead. Or-ing can only turn bits on, so
+    clearing one takes a different operation.""",
+)
+
+
+@mistake(ACCESS, WHERE)
+def wrong_word(evidence: Evidence) -> bool | str:
+    """You pick the wrong word of the row. Each word holds 32 columns, so work out by hand which
+    word columns 31 and 32 are in, and compare."""
+    return evidence.raised(IndexError, "only integers") and FLOAT_DIVISION  # others are measured
+
+
+@mistake(f"{ACCESS} pack_row clear_padding left_neighbours step_row", "6.3 Bit 31")
+def overflow(evidence: Evidence) -> bool | str:
+    """A Python integer in your mask does not fit the word's type, so NumPy refuses it. Python's
+    integers have no fixed width: `~mask` is negative, and `1 << 31` is too large for an int32."""
+    if evidence.smallest.named.get("j", 0) >= 32:  # the mask fits, until the shift is too long
+        return False
+    size = 64 if evidence.exercise.lesson == 7 else 32
+    cure = f"Start the mask from `np.uint{size}(1)`, and only then shift it or invert it."
+    if evidence.exercise.name in ("get_bit", "pack_row"):  # these store nothing in a NumPy word
+        cure = "Put `int(...)` round each value from the array, so that only Python's ints meet."
+    return evidence.raised(OverflowError) and cure
+
+
+@mistake("locate", named=False)
+def float_quotient(evidence: Evidence) -> Fault | bool:
+    return evidence.behaves_like(lambda j: (j / 32, j % 32)) and Fault(FLOAT_DIVISION)
+
+
+@mistake("locate", named=False)
+def offset_first(evidence: Evidence) -> bool:
+    """The two numbers are right, but the word comes first."""
+    return evidence.behaves_like(lambda j: (j % 32, j // 32))
+
+
+@mistake("pack_row", named=False)
+def spare_word(evidence: Evidence) -> bool:
+    """There is one word too many when the row fills its words exactly."""
+    return all(trial.gave([*trial.expected, 0]) for trial in evidence.failures)

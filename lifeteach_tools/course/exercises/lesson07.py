@@ -1,0 +1,262 @@
+"""Lesson 07: a word at a time."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifeteach import fast, life
+from lifeteach.board import Board
+from lifeteach.fast import Flat, full_adder, to_words
+from lifeteach_tools.checker import method
+from lifeteach_tools.checker.evidence import Evidence
+from lifeteach_tools.checker.registry import declare_mistake, mistake
+from lifeteach_tools.checker.trial import Fault, Trial
+from lifeteach_tools.course.boards import as_grid, exercise
+from lifeteach_tools.course.cases import each_board, soup
+from lifeteach_tools.course.diagnosis.unpacking import unpacks
+from lifeteach_tools.running.values import Arguments
+
+ROW = "7.3 A whole row"
+WIDTHS = (3, 5, 63, 64, 65, 70, 127, 128, 129, 200, 1, 32, 33)
+
+
+def words_of(row: Board) -> Flat:
+    return to_words(row[None], (len(row) + 63) // 64)
+
+
+def all_at_once(evidence: Evidence) -> Fault | None:
+    shapes = product((6, 26), repeat=2)
+    small, wide, tall, large = (method.lines_run(evidence, soup(*shape)) for shape in shapes)
+    if (large - tall) - (wide - small) > 40:  # more columns cost more when there are more rows
+        text = f"It runs {small:,} lines for a 6 x 6 board, and {large:,} for one of 26 x 26."
+        return Fault(f"Every result is right. {text}", "uses-loop")
+    if large > small + 10:
+        evidence.also.append("It goes a row or a column at a time, though, and need not.")
+    return None
+
+
+def whole_words(evidence: Evidence) -> Fault | None:
+    if unpacks(evidence):
+        return Fault("Every result is right, but it takes the words apart.", "unpacks")
+    return new_words(evidence)
+
+
+def new_words(evidence: Evidence) -> Fault | None:
+    for trial in (t for t in evidence.trials if isinstance(t.got, np.ndarray)):
+        for name, given in zip(trial.parameters, trial.after, strict=True):
+            if np.shares_memory(trial.got, given):
+                when = f"When width is {trial.args[-1]}" if "width" in trial.named else "At times"
+                return Fault(f"{when}, you return `{name}` or a view of it.", "shares-storage")
+        if trial.got.dtype != np.uint64:
+            trial.remark = f"Note that its words are {trial.got.dtype}, and uint64 was asked for."
+    return None
+
+
+@exercise(
+    7,
+    "Put the board inside a dead border, as integers. Then no slice needs a bounds test.",
+    "`padded[r : r + height, c : c + width]` is the whole board, shifted. Add up eight of those.",
+    cases=each_board,
+    then=all_at_once,
+    banned=[life.count_neighbours],
+)
+def count_all(board: Board) -> NDArray[np.uint8]:
+    """Return every cell's neighbour count, as an array of the board's shape."""
+    height, width = board.shape
+    padded = np.pad(board, 1).astype(np.uint8)
+    counts = np.zeros((height, width), dtype=np.uint8)
+    for r in range(3):
+        for c in range(3):
+            if (r, c) != (1, 1):
+                counts += padded[r : r + height, c : c + width]
+    return counts
+
+
+def triples() -> Iterator[Arguments]:
+    for bits in [*product((0, 1), repeat=3), (0b11110000, 0b11001100, 0b10101010)]:
+        yield tuple(np.array([bit], dtype=np.uint64) for bit in bits)
+    yield tuple(map(words_of, soup(3, 192, 0.5)))
+
+
+exercise(
+    7,
+    "Add `a` and `b` with a half adder. Then add `c` to the ones bit with another.",
+    "Each half adder may produce a twos bit. Can both do so at once?",
+    cases=triples,
+    then=whole_words,
+)(full_adder)
+
+
+def rows() -> Iterator[Arguments]:
+    for width in (64, 128, 256):
+        yield from (
+            (words_of(np.arange(width) == j),) for j in range(width) if j % 64 in (0, 1, 63)
+        )
+        yield (words_of(soup(1, width)[0]),)
+
+
+@exercise(
+    7,
+    "Bit 0 is leftmost, so a cell's left neighbour is one bit lower. Which shift lines them up?",
+    "Bit 0 of each word needs bit 63 of the word before it. The first word has no word before it.",
+    cases=rows,
+    then=new_words,
+)
+def left_neighbours(row: Flat) -> Flat:
+    """Return words in which column j holds the cell from column j - 1 of `row`."""
+    shifted = row << 1
+    shifted[1:] |= row[:-1] >> 63
+    return shifted
+
+
+@exercise(
+    7,
+    "Only the last word has padding. How many of its bits are real cells?",
+    "`(1 << n) - 1` has its lowest n bits set. Try your n with a width of 64.",
+    cases=lambda: [
+        (words_of(soup(1, -(-w // 64) * 64, d)[0]), w) for w in WIDTHS for d in (1, 0.5)
+    ],
+    then=new_words,
+)
+def clear_padding(row: Flat, width: int) -> Flat:
+    """Return a copy of `row` in which every bit from column `width` onwards is dead."""
+    cleared = row.copy()
+    used = width - 64 * (len(row) - 1)
+    cleared[-1] &= np.uint64((1 << used) - 1)
+    return cleared
+
+
+def three_rows() -> Iterator[Arguments]:
+    for width, (seed, density) in product(
+        WIDTHS, enumerate([1, 0.3, 0.3, 0.4, 0.4, 0.5, 0.6, 0.8])
+    ):
+        yield *map(words_of, soup(3, width, density, seed)), width
+    every = np.array(list(product((False, True), repeat=9))).reshape(512, 3, 3)
+    yield *map(words_of, np.hstack(list(every))), 1536
+
+
+@exercise(
+    7,
+    "Make eight rows of neighbours, with `left_neighbours` and a mirror image of it.",
+    "Keep the counts in three rows of bits (ones, twos, four or more), and add a row at a time.",
+    "Three live cells in the last column give birth in the padding.",
+    cases=three_rows,
+    then=whole_words,
+    banned=[fast.run, life.next_cell, life.step_in_place],
+)
+def step_row(above: Flat, row: Flat, below: Flat, width: int) -> Flat:
+    """Return the next generation of `row`, given the rows above and below it."""
+    neighbours = [above, below]
+    for words in (above, row, below):
+        right = words >> 1
+        right[:-1] |= words[1:] << 63
+        neighbours += [left_neighbours(words), right]
+    ones = twos = too_many = np.zeros_like(row)
+    for words in neighbours:
+        carry = ones & words
+        too_many = too_many | (twos & carry)
+        ones, twos = ones ^ words, twos ^ carry
+    return clear_padding(twos & ~too_many & (ones | row), width)
+
+
+declare_mistake(
+    "uses-loop",
+    "count_all",
+    "7.1 From cells to slices",
+    """Your function visits the cells one by one, which is what makes Python slow. Let each
+    operation work on the whole board, so that a larger board takes no more lines.""",
+)
+declare_mistake(
+    "unpacks",
+    "full_adder step_row",
+    "7.2 Adding bits",
+    """Your function deals with the cells one bit at a time, so packing them has gained nothing. Use
+    `&`, `|`, `^` and shifts on whole words, and each operation does 64 cells.""",
+)
+declare_mistake(
+    "shares-storage",
+    "left_neighbours clear_padding step_row",
+    "1.3 One block, many views",
+    """Your result has the right bits, but it is not a new array. A caller who writes to it would
+    change the input too.""",
+)
+
+
+@mistake("full_adder", "7.2 Adding bits")
+def misses_a_carry(evidence: Evidence) -> bool:
+    """Your ones bit is right, but the twos bit is set for only some of the ways to reach two. Any
+    two of the three inputs are enough."""
+    table = evidence.trials[:8]  # each way to have three single bits
+    wrong = [trial for trial in table if trial.failed]
+    return bool(wrong) and all(t.gave((t.expected[0], [0])) and t.expected[1][0] for t in wrong)
+
+
+def wrong_places(trial: Trial) -> set[str]:
+    """Say where in the row a result is wrong."""
+    got, expected = trial.got, trial.expected
+    if trial.error or getattr(got, "dtype", None) != np.uint64 or got.shape != expected.shape:
+        return {"elsewhere"}
+    width = trial.named.get("width", 64 * len(got))
+
+    def place(j: int) -> str:
+        if j == 0 or j >= width:
+            return "padding" if j else "column 0"
+        return "join" if j % 64 == 0 or (j % 64 == 63 and j + 1 < width) else "elsewhere"
+
+    return set(map(place, np.flatnonzero(as_grid(got ^ expected)).tolist()))
+
+
+def ever_wrong(evidence: Evidence) -> set[str]:
+    return set().union(*map(wrong_places, evidence.failures))
+
+
+@mistake("clear_padding step_row", ROW)
+def live_padding(evidence: Evidence) -> bool:
+    """Every real cell is right, but a padding bit is alive. It is off the board, and in the next
+    generation the last column would count it as a neighbour."""
+    return ever_wrong(evidence) == {"padding"}
+
+
+@mistake("left_neighbours", ROW)
+def wraps_around(evidence: Evidence) -> bool:
+    """The last cell of the row has come round to column 0. To the left of column 0 there is only
+    the dead edge."""
+    return ever_wrong(evidence) == {"column 0"}
+
+
+@mistake("left_neighbours step_row", ROW, shows=lambda trial: wrong_places(trial) == {"join"})
+def lost_carry(evidence: Evidence) -> bool:
+    """Cells go wrong where two words meet. A shift drops the bit that falls off the end of a word,
+    and that bit is the neighbour of a cell in the word beside it."""
+    return ever_wrong(evidence) - {"padding"} == {"join"}
+
+
+def moves(evidence: Evidence, column: int, to: int) -> bool:
+    """Say whether one live cell, in a row of two words, comes out in some other column."""
+    given, result = (words_of(np.arange(128) == j) for j in (column, to))
+    return evidence.run((given,)).gave(result)
+
+
+@mistake("left_neighbours", ROW)
+def wrong_direction(evidence: Evidence) -> bool:
+    """You shift the wrong way, which gives each cell its right neighbour. Bit 0 is the leftmost
+    cell, so the board runs the opposite way to a written binary number."""
+    return moves(evidence, 5, to=4)
+
+
+@mistake("clear_padding", ROW)
+def clears_full_word(evidence: Evidence) -> bool:
+    """When the width is a multiple of 64, you clear the whole of the last word. A remainder of 0
+    means that the word is full, not that it is empty."""
+    return all(
+        t.args[1] % 64 == 0 and t.gave(np.append(t.expected[:-1], np.uint64(0)))
+        for t in evidence.failures
+    )
+
+
+@mistake("left_neighbours", named=False)
+def carried_into_same_word(evidence: Evidence) -> bool:
+    """Bit 63 of each word comes round to bit 0 of the same word. It belongs in the next one."""
+    return moves(evidence, 63, to=0)

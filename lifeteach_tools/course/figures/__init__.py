@@ -1,0 +1,1 @@
+"""The lessons' diagrams and widgets. Start at draw.py."""

@@ -1,0 +1,44 @@
+"""The result of `prove`. Nothing here needs the solver."""
+
+from dataclasses import dataclass, field
+
+from lifeteach_tools.pictures.card import Rich
+from lifeteach_tools.pictures.panel import Panel
+from lifeteach_tools.running.source import Place
+
+
+class Unsupported(Exception):
+    """The prover does not model this. It is raised with a reason, and gains a place on its way."""
+
+    def __init__(self, reason: str, place: Place | None = None) -> None:
+        super().__init__(reason)
+        self.place = place
+
+
+class Miswritten(Unsupported):
+    """A clause does not say what it was plainly meant to, and so is not worth testing."""
+
+
+@dataclass(repr=False)
+class Proof(Rich):
+    status: str  # "proved", "refuted", "unknown" or "unsupported"
+    message: str
+    table: list[tuple[str, str, str]] = field(default_factory=list)  # obligation, words, result
+    cause: str | None = None  # "code wrong", "invariant too weak" or "invariant false"
+    obligation: str | None = None
+    clause: str | None = None
+    line: int | None = None
+    panels: list[Panel] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    @property
+    def heading(self) -> str:
+        return self.status
+
+    def __str__(self) -> str:
+        table = "\n".join(f"{result:8} {name}: {words}" for name, words, result in self.table)
+        return "\n\n".join(
+            filter(None, [f"{self.status}\n{self.message}", table, *map(str, self.panels)])
+        )

@@ -1,0 +1,1 @@
+"""Tests, counterexamples and their replay in real runs. Start at testing.py."""

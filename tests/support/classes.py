@@ -1,0 +1,119 @@
+"""Tools for the tests of marking: making a class's hand-ins, and reading what was written."""
+
+import builtins
+import csv
+import io
+import json
+import sys
+import tarfile
+import zipfile
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
+from types import SimpleNamespace
+
+import pytest
+
+import lifeteach
+from lifeteach_tools.classroom import cli
+from lifeteach_tools.classroom.marking import marks, sandbox, supervise, worker
+from lifeteach_tools.classroom.marking.session import Session
+from lifeteach_tools.course import exercises as course
+from support import ROOT, notebook
+
+LIVES = "def lives(alive, n):\n    return n == 3 or alive and n == 2"
+WRONG = "def lives(alive, n):\n    return n == 3"
+STUB = "def lives(alive, n):\n    raise NotImplementedError"
+LOCATE = "def locate(j): return divmod(j, 32)"
+CHECK = "lt.check(lives)"
+GOOD, BAD = notebook(LIVES, CHECK), notebook(WRONG, CHECK)
+
+
+def lay_out(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def grade(folder, files, *options, code=0):
+    """Put the files in folder/in, and mark them into folder/out without starting a new Python."""
+    words = ["grade", lay_out(folder / "in", files), "--out", folder / "out", *options]
+    with redirect_stdout(said := io.StringIO()), redirect_stderr(said):
+        assert cli.main(list(map(str, words))) == code, said.getvalue()
+    out = folder / "out"
+    return SimpleNamespace(
+        out=out,
+        said=said.getvalue(),
+        rows={} if code else {row["student"]: row for row in rows_of(out / "marks.csv")},
+        text=lambda name: (out / name).read_text(encoding="utf-8"),
+    )
+
+
+def rows_of(path):
+    data = path.read_bytes()
+    assert data.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def edited(data, changes):
+    """Replace the first cell that holds each of these texts with some code cells."""
+    book = json.loads(data)
+    for text, sources in changes.items():
+        k = next(k for k, cell in enumerate(book["cells"]) if text in "".join(cell["source"]))
+        cells = json.loads(notebook(*sources))["cells"]
+        book["cells"][k : k + 1] = [{**cell, "id": f"new{k}-{cell['id']}"} for cell in cells]
+    return json.dumps(book)
+
+
+@cache
+def first_release(prefix):
+    """Return files that 1.0.0 wrote: student/ and worked/ with only checks' outputs, and marks/."""
+    with tarfile.open(ROOT / "tests/released/release-1.0.0.tar.xz") as archive:
+        wanted = [entry for entry in archive if entry.name.startswith(prefix)]
+        return {entry.name: archive.extractfile(entry).read() for entry in wanted}
+
+
+def old_lesson(prefix):
+    (data,) = first_release(prefix).values()
+    return data
+
+
+@pytest.fixture(name="in_process")
+def without_workers(monkeypatch, tmp_path):
+    """Run well-behaved notebooks in this process, which saves starting Python for each."""
+
+    def run(book, settings, deadline):
+        result = supervise.Run(book, finished=False)
+
+        def tell(**event):
+            result.record(json.loads(json.dumps(event, default=worker.plain)))
+
+        with pytest.MonkeyPatch.context() as patch:
+            touched = [
+                (sys.modules, "__main__ lifeteach.display.draw lifeteach.display.explore"),
+                (vars(lifeteach), "check show stepper"),
+                (vars(course), "check"),
+                (vars(builtins), "display get_ipython _"),
+            ]
+            for names, keys in touched:
+                for key in keys.split():
+                    patch.setitem(names, key, None)  # so that it is put back afterwards
+            patch.setattr(sys, "path", list(sys.path))
+            Session(supervise.job_for(book, settings, {}), tell).run()
+        result.finished = True
+        return result
+
+    def in_turn(handins, settings, *_):
+        return [marks.mark(handin, settings) for handin in handins]
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(supervise, "run", run)
+    monkeypatch.setattr("lifeteach_tools.classroom.marking.grade.mark_all", in_turn)
+    monkeypatch.setattr(sandbox, "choose", lambda *_: sandbox.Sandbox([], "In this process."))
