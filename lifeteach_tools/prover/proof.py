@@ -1,18 +1,35 @@
 """The result of `prove`. Nothing here needs the solver."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from lifeteach_tools.pictures.card import Rich
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.running.source import Place
 
 
-class Unsupported(Exception):
-    """The prover does not model this. It is raised with a reason, and gains a place on its way."""
+class Kind(StrEnum):
+    """What a verification condition asks for, or what a real run was seen to break."""
 
-    def __init__(self, reason: str, place: Place | None = None) -> None:
+    START = "start"  # the invariant holds when the loop is reached
+    STEP = "step"  # a turn of the loop keeps the invariant
+    EXIT = "exit"  # `ensures` holds when the function returns
+    SAFE = "safe"  # nothing raises, and no index is negative
+    ENDS = "ends"  # a `while` loop stops
+    EXACT = "exact"  # the model does what Python does
+
+
+class Unsupported(Exception):
+    """The prover does not model this.
+
+    `reason` is a phrase in lower case, with no full stop. `bits` is set when the only obstacle is
+    a number that may not fit in NumPy's integers of that width.
+    """
+
+    def __init__(self, reason: str, place: Place | None = None, bits: int | None = None) -> None:
         super().__init__(reason)
         self.place = place
+        self.bits = bits
 
 
 class Miswritten(Unsupported):
