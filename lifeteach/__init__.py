@@ -42,6 +42,7 @@ __all__ = [
     "parse",
     "pattern",
     "place",
+    "progress",
     "prove",
     "run",
     "save",
@@ -63,6 +64,7 @@ _TOOLS = {
     "prove": "course.invariant.contract",
     "exercise": "classroom.homework.homework",
     "mistake": "classroom.homework.homework",
+    "progress": "classroom.progress",
     "show": "course.figures.draw",
     "live": "course.figures.live",
     "stepper": "course.figures.stepper",
@@ -70,6 +72,7 @@ _TOOLS = {
 
 if TYPE_CHECKING:  # the same names again, for editors, which do not run `__getattr__`
     from lifeteach_tools.classroom.homework.homework import exercise, mistake
+    from lifeteach_tools.classroom.progress import progress
     from lifeteach_tools.course.exercises import check, hint, solution
     from lifeteach_tools.course.figures.draw import show
     from lifeteach_tools.course.figures.live import live

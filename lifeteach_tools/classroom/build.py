@@ -4,6 +4,7 @@ import copy
 import json
 import tempfile
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from lifeteach_tools.classroom.editions import (
     student_edition,
     worked_edition,
 )
+from lifeteach_tools.classroom.handout import Lesson
 from lifeteach_tools.classroom.homework import homework
 from lifeteach_tools.classroom.stored import edition, fingerprint, steady, without_widgets
 
@@ -68,7 +70,7 @@ class File:
 
 def build(
     folder: Path,
-    lessons: list[int],
+    lessons: Sequence[Lesson],
     check: bool = False,
     force: bool = False,
     exercises: Path | None = None,

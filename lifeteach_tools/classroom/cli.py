@@ -9,7 +9,6 @@ from pathlib import Path
 
 from lifeteach_tools.classroom import handout
 
-FOLDER = "my-lessons"
 LAB_FLAGS = ("--no-browser", "--allow-root", "--debug", "--collaborative", "-y")  # take no value
 WARNING = (
     "Marking runs students' code. On Linux, bubblewrap keeps it from your files and the network. "
@@ -29,8 +28,10 @@ def count(text: str) -> int:
     return int(positive(str(int(text))))
 
 
-def lessons(text: str) -> list[int]:
-    return [int(part) for part in text.split(",")]
+def lessons(text: str) -> list[handout.Lesson]:
+    """Read a list such as `3,4` or `practical,5`."""
+    parts = [part.strip().lower() for part in text.split(",")]
+    return [part if part == handout.PRACTICAL else int(part) for part in parts]
 
 
 def parser() -> argparse.ArgumentParser:
@@ -50,7 +51,11 @@ def parser() -> argparse.ArgumentParser:
     build = command(
         "build", "Run the worked lessons in DIR/solutions, and write the student edition in DIR."
     )
-    for each, name in ((lab, FOLDER), (copy, FOLDER), (build, "notebooks")):
+    for each, name in (
+        (lab, handout.DEFAULT_FOLDER),
+        (copy, handout.DEFAULT_FOLDER),
+        (build, "notebooks"),
+    ):
         each.add_argument(
             "folder", metavar="DIR", type=Path, nargs="?", default=name, help=f"default: {name}"
         )
@@ -93,7 +98,7 @@ def parser() -> argparse.ArgumentParser:
             type=lessons,
             action="extend",
             default=[],
-            help=f"such as 3,4 (default: {default})",
+            help=f"such as 3,4 or practical (default: {default})",
         )
     add_marking_options(grade)
     return top
@@ -168,10 +173,12 @@ def main(argv: list[str] | None = None) -> int:
     options = vars(parser().parse_args(words))
     try:
         match options.pop("command"):
-            case "copy":
+            case "copy" | "lab" as command:
                 handout.copy(options["folder"], options["lessons"])
-            case "lab":
-                handout.lab(options["folder"], lab_options, options["lessons"])
+                if options["folder"] == Path(handout.DEFAULT_FOLDER):
+                    handout.point_to_other_folders(options["folder"])
+                if command == "lab":
+                    handout.lab(options["folder"], lab_options, options["lessons"])
             case "build":
                 from lifeteach_tools.classroom.build import build
 

@@ -2,72 +2,125 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
+
+from jupyter_core.paths import jupyter_data_dir
 
 from lifeteach_tools.classroom.stored import edition
 
+if TYPE_CHECKING:
+    from jupyter_server.serverapp import ServerApp
 
-def lessons(numbers: Sequence[int] = ()) -> list[Path]:
-    """List the student edition, or these lessons of it."""
-    package = Path(__file__).parent.parent  # they are beside it in a checkout, and in it in a wheel
-    folder = package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
-    found = sorted(folder.glob("[0-9][0-9]_*.ipynb"))
-    if not found:
+PACKAGE = Path(__file__).parent.parent
+DEFAULT_FOLDER = "my-lessons"
+PRACTICAL = "practical"
+Lesson = int | str  # a lesson's number, or PRACTICAL
+
+
+def lesson_of(path: Path) -> Lesson:
+    """Say which lesson one of our own notebooks is: 3 for `03_the_mixed_generation_bug.ipynb`."""
+    return PRACTICAL if path.stem == PRACTICAL else int(path.name[:2])
+
+
+def lessons(chosen: Sequence[Lesson] = ()) -> list[Path]:
+    """List the student edition of the chosen lessons, or of all. The practical comes last."""
+    folder = PACKAGE / "lessons"  # where a wheel has them
+    if not folder.is_dir():
+        folder = PACKAGE.parent / "notebooks"
+    numbered = sorted(folder.glob("[0-9][0-9]_*.ipynb"))
+    if not numbered:
         raise ValueError("This installation has no lessons. Install lifeteach again.")
-    if unknown := sorted(set(numbers) - {int(path.name[:2]) for path in found}):
-        raise ValueError(f"There is no lesson {unknown[0]}. They run from 0 to {len(found) - 1}.")
-    return [path for path in found if not numbers or int(path.name[:2]) in numbers]
+    found = [*numbered, *folder.glob(f"{PRACTICAL}.ipynb")]
+    for lesson in chosen:
+        if lesson not in map(lesson_of, found):
+            raise ValueError(
+                f"There is no lesson {lesson}. Choose from 0 to {len(numbered) - 1}, "
+                f"and {PRACTICAL}."
+            )
+    return [path for path in found if not chosen or lesson_of(path) in chosen]
 
 
-def copy(folder: Path, numbers: Sequence[int] = ()) -> None:
+def copy(folder: Path, chosen: Sequence[Lesson] = ()) -> None:
     """Add whichever lessons the folder lacks, and never touch one that is there."""
-    wanted = lessons(numbers)
+    wanted = lessons(chosen)
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Name a folder for the lessons.")
     folder.mkdir(parents=True, exist_ok=True)
-    added, changed = 0, False
+    added = 0
+    any_outdated = False
     for lesson in wanted:
-        target, data = folder / lesson.name, lesson.read_bytes()
+        target = folder / lesson.name
         if not os.path.lexists(target):
-            with target.open("xb") as file:
-                try:
-                    file.write(data)
-                    file.flush()
-                except BaseException:
-                    file.close()
-                    target.unlink()  # or the next run would keep half a lesson
-                    raise
+            create(target, lesson.read_bytes())
             added += 1
         elif edition(target) != edition(lesson):
-            state, changed = "is" if edition(target) else "may be", True
-            print(f"{lesson.name}: a newer version {state} available. Yours is untouched.")
-    if changed:
+            verb = "is" if edition(target) else "may be"
+            print(f"{lesson.name}: a newer version {verb} available. Yours is untouched.")
+            any_outdated = True
+    if any_outdated:
         print("To have both versions, rename yours and run this command again.")
     print(f"Your lessons are in {folder.resolve()} ({added} added, {len(wanted) - added} kept).")
 
 
-def server_for(folder: Path, first: str, options: list[str]) -> Any:
-    """Set up JupyterLab in the folder, at a lesson. It makes its own token, as it always does."""
-    from jupyterlab.labapp import LabApp
+def create(path: Path, data: bytes) -> None:
+    """Write a new file, whole or not at all. Half a lesson would be kept by every later `copy`."""
+    with path.open("xb") as file:
+        try:
+            file.write(data)
+            file.flush()
+        except BaseException:
+            file.close()
+            path.unlink()
+            raise
+
+
+def point_to_other_folders(folder: Path) -> None:
+    """Say where else the student has lessons, and add this folder to the list for next time.
+
+    Starting from another place makes a second, blank `my-lessons`, which looks like lost work.
+    """
+    record = Path(jupyter_data_dir(), "lifeteach-folders.txt")
+    here = folder.resolve()
+    # A folder that was made before the list was kept is most likely in one of these places.
+    places = [Path.home(), PACKAGE.parent, *here.parents]
+    known = [place / DEFAULT_FOLDER for place in places]
+    with suppress(OSError, ValueError):  # a lesson must still open if the list cannot be kept
+        recorded = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
+        known += map(Path, recorded)
+        if str(here) not in recorded:
+            record.parent.mkdir(parents=True, exist_ok=True)
+            record.write_text("\n".join([*recorded, str(here)]), encoding="utf-8")
+    for other in dict.fromkeys(path.resolve() for path in known):
+        if other != here and os.path.isdir(other) and any(other.glob("*.ipynb")):
+            print(
+                f"You also have lessons in {other}, and any work that you did there is safe. "
+                f'To carry on with it, end the command with: lifeteach lab "{other}"'
+            )
+
+
+def server_for(folder: Path, first: str, options: list[str]) -> "ServerApp":
+    """Set up JupyterLab in the folder, at the notebook `first`. It makes its own token."""
+    from jupyterlab.labapp import LabApp  # slow to import, and only this command needs it
 
     from lifeteach_tools.classroom.connection import equip
 
-    settings = [  # each with the other names by which the user's own choice would replace it
-        ("--ServerApp.ip=127.0.0.1", "--ip"),
-        (f"--ServerApp.root_dir={folder.resolve()}", "--notebook-dir"),
-        (f"--LabApp.default_url=/lab/tree/{first}", "--ServerApp.default_url"),
+    # Each of our settings has a second name. Under either, the user's own choice replaces ours.
+    settings = [
+        ("--ServerApp.ip", "--ip", "127.0.0.1"),
+        ("--ServerApp.root_dir", "--notebook-dir", str(folder.resolve())),
+        ("--LabApp.default_url", "--ServerApp.default_url", f"/lab/tree/{first}"),
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
-        settings.append(("--ServerApp.allow_root=True", "--allow-root"))
+        settings.append(("--ServerApp.allow_root", "--allow-root", "True"))
     given = {option.split("=")[0] for option in options}
-    ours = [names[0] for names in settings if given.isdisjoint(n.split("=")[0] for n in names)]
-    server = LabApp.initialize_server(argv=[*ours, *options])
+    ours = [f"{name}={value}" for name, alias, value in settings if not given & {name, alias}]
+    server: ServerApp = LabApp.initialize_server(argv=[*ours, *options])
     equip(server)
     return server
 
 
-def lab(folder: Path, options: list[str], numbers: Sequence[int] = ()) -> None:
-    """Copy the lessons, and open JupyterLab at the first of them."""
-    copy(folder, numbers)
-    server_for(folder, lessons(numbers)[0].name, options).start()
+def lab(folder: Path, options: list[str], chosen: Sequence[Lesson] = ()) -> None:
+    """Open JupyterLab at the first of the chosen lessons, which `copy` has put in the folder."""
+    server_for(folder, lessons(chosen)[0].name, options).start()

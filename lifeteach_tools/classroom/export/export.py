@@ -38,7 +38,7 @@ pictures also move, and your answers to the exercises are checked.
 """
 
 
-def export(folder: Path, lessons: Sequence[int] = ()) -> None:
+def export(folder: Path, lessons: Sequence[handout.Lesson] = ()) -> None:
     """Write the site for these lessons, or for all. It replaces only an earlier export."""
     chosen = handout.lessons(lessons)
     for place in (folder, folder / "sheets"):
