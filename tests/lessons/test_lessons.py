@@ -22,14 +22,14 @@ def prose(path):
 
 
 def test_the_editions_and_the_package_agree():
-    assert [path.name for path in STUDENT] == [path.name for path in WORKED] and len(WORKED) == 10
+    assert [path.name for path in STUDENT] == [path.name for path in WORKED] and len(WORKED) == 11
     build(ROOT / "notebooks", [], check=True)
 
 
 def test_each_exercise_is_in_its_lesson_once():
     found = [
         (name, int(path.name[:2]))
-        for path in WORKED
+        for path in WORKED[:10]
         for cell in nbformat.read(path, 4).cells
         if (name := exercise_in(cell))
     ]
@@ -49,7 +49,7 @@ def test_stored_executed_and_clean(path):
     code = [cell for cell in book.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not re.search(r"jupyter\.widget|site-packages|ipykernel_|\"stderr\"| at 0x", text)
-    assert len(text) < 1_000_000 and "## In Java" in prose(path)
+    assert len(text) < 1_000_000 and ("## In Java" in prose(path) or path.stem == "practical")
     for cell in code:
         if re.search(r"explore\.\w+\(|lt\.(live|stepper)\(", cell.source):
             assert "image/png" in cell.outputs[-1].data
