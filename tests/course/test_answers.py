@@ -7,6 +7,7 @@ before each. A label is `passed`, a mistake, `unnamed`, or alternatives joined b
 import re
 
 import pytest
+from released import record
 from support import DATA, define, sample
 
 import lifeteach as lt
@@ -33,6 +34,7 @@ ANSWERS = list(answers())
 def test_answer(name, source, labels):
     verdict = lt.check(define(source, name), name)
     assert ("passed" if verdict else verdict.mistake or "unnamed") in labels, verdict
+    record.compare("answers", record.answer_key(name, source), record.of_verdict(verdict))
 
 
 def test_every_mistake_has_several_answers():

@@ -3,6 +3,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from released import record
 from support import DATA, define, oracle, picture, sample, soup
 
 import lifeteach as lt
@@ -80,6 +81,8 @@ def test_the_guesses_hold_on_a_board_that_the_fit_never_saw_and_are_proved(style
     monkeypatch.setattr(fitting, "fit", lambda _: claims)  # which takes as long as the proof
     proof = lt.prove(function, timeout=120)
     assert proof.status == "proved", proof
+    record.compare("styles", f"{style}: proved", record.of_proof(proof))
+    record.compare("styles", f"{style}: checked", record.of_verdict(lt.check(function)))
 
 
 SLIDE, SAVE = "a, b = b, cell", "            new[c] = old\n"

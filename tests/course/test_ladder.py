@@ -1,6 +1,7 @@
 """Lessons 05 and 08: an invariant passes in any style, and a wrong one is told why."""
 
 import pytest
+from released import record
 from support import define
 
 import lifeteach as lt
@@ -131,6 +132,7 @@ ANSWERS = [
 def test_an_answer(label, expected, source):
     verdict = lt.check(define(source, "f"), label)
     assert ("passed" if verdict else verdict.mistake) == expected, verdict
+    record.compare("ladder", record.answer_key(label, source), record.of_verdict(verdict))
     assert verdict.status != "not attempted"
     assert verdict.panels or expected not in ("too-weak", "false-clause")
 

@@ -7,6 +7,7 @@ import threading
 
 import numpy as np
 import pytest
+from released import record
 from support import define, sample
 from support.first_loops import LOOPS
 
@@ -17,7 +18,10 @@ from lifeteach_tools.running.limits import limited, no_printing
 
 def prove_loop(name, variant="right", **more):
     args, contract = LOOPS[name].call(variant)
-    return lt.prove(*args, **contract | more)
+    proof = lt.prove(*args, **contract | more)
+    if not more:
+        record.compare("loops", f"{name}: {variant}", record.of_proof(proof))
+    return proof
 
 
 @pytest.mark.parametrize("name", sample(list(LOOPS), 2))
