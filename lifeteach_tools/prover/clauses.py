@@ -5,36 +5,16 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
+from lifeteach_tools.prover.model.specification import Claim as Claim
+from lifeteach_tools.prover.model.specification import Every as Every
 from lifeteach_tools.prover.refuting.reasons import Breach, NegativeIndex, explain, strict
 from lifeteach_tools.running.source import defaults, definition, parameters
 
 Clause = Callable[..., Any]
 State = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Every:
-    """In a state, a name that stands for each of 0 to size - 1: a clause must hold for them all."""
-
-    size: Any
-
-
-@dataclass(frozen=True, eq=False)
-class Claim:
-    """A clause, and how it is to be read."""
-
-    clause: Clause
-    names: Mapping[str, str | int] = field(default_factory=dict)  # parameter: variable or constant
-    at_exit: bool = True  # whether it is claimed when the loop is about to finish, too
-    guessed: bool = False  # a guess that cannot be proved is dropped, and is nobody's fault
-
-    def sources(self) -> dict[str, str | int]:
-        """Say where each parameter gets its value from."""
-        return {name: self.names.get(name, name) for name in needs(self.clause)}
 
 
 def as_claim(clause: Clause | Claim) -> Claim:

@@ -2,49 +2,32 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from math import prod
 from typing import Any
 
 import numpy as np
 
+from lifeteach_tools.prover.model.specification import Shape as Shape
+
 SMALLEST, RANDOM = 1500, 300  # how many inputs of each sort are offered
 
 
-@dataclass(frozen=True)
-class Shape:
-    kind: type  # of a number, or of each entry
-    container: type | None = None  # list or np.ndarray
-    dimensions: int = 0
-    least: int = 0  # the shortest that a side can be
+def _allows(shape: Shape, n: int) -> bool:
+    if shape.kind in (bool, np.bool_):
+        return n in (0, 1)
+    return shape.kind is int or np.iinfo(shape.kind).min <= n <= np.iinfo(shape.kind).max
 
-    @staticmethod
-    def of(name: str, example: Any) -> "Shape":
-        if type(example) in (int, bool):
-            return Shape(type(example))
-        if isinstance(example, np.bool_ | np.signedinteger):
-            return Shape(type(example))
-        if type(example) is list and (kinds := set(map(type, example))) <= {int, bool}:
-            return Shape(bool if kinds == {bool} else int, list, 1)
-        if type(example) is np.ndarray and example.ndim in (1, 2):
-            if example.dtype.kind in "biu" and example.dtype != np.uint64:
-                return Shape(np.dtype(example.dtype.name).type, np.ndarray, example.ndim)
-        raise TypeError(
-            f"In `example`, {name} must be an int, a boolean, a flat list of either, or a NumPy "
-            f"array of integers or booleans with one or two dimensions, not {example!r:.60}."
-        )
 
-    def allows(self, n: int) -> bool:
-        if self.kind in (bool, np.bool_):
-            return n in (0, 1)
-        return self.kind is int or np.iinfo(self.kind).min <= n <= np.iinfo(self.kind).max
+def made(shape: Shape, sides: Sequence[int], entries: Sequence[int]) -> Any:
+    values = [shape.kind(n if _allows(shape, n) else n % 2) for n in entries]
+    if shape.container is np.ndarray:
+        return np.array(values, shape.kind).reshape(sides)
+    return values if shape.container else values[0]
 
-    def made(self, sides: Sequence[int], entries: Sequence[int]) -> Any:
-        values = [self.kind(n if self.allows(n) else n % 2) for n in entries]
-        if self.container is np.ndarray:
-            return np.array(values, self.kind).reshape(sides)
-        return values if self.container else values[0]
+
+def sides(value: Any) -> tuple[int, ...]:
+    return (len(value),) if isinstance(value, str) else np.shape(value)
 
 
 def trials(shapes: Sequence[Shape], constants: Sequence[int]) -> Iterator[tuple[Any, ...]]:
@@ -65,7 +48,7 @@ def _random(shape: Shape, sides: list[int], pool: Sequence[int], chance: random.
         n if chance.random() < 0.8 else chance.randint(1, 8) for n in sides[: shape.dimensions]
     ]
     entries = chance.choices(pool, k=prod(sides))
-    return shape.made(sides, sorted(entries) if chance.random() < 0.3 else entries)
+    return made(shape, sides, sorted(entries) if chance.random() < 0.3 else entries)
 
 
 def _of_weight(shapes: Sequence[Shape], weight: int) -> Iterator[tuple[Any, ...]]:
@@ -76,7 +59,7 @@ def _of_weight(shapes: Sequence[Shape], weight: int) -> Iterator[tuple[Any, ...]
     for own in range(weight + 1):
         for sides in _sides(shapes[0], own):
             for entries in _entries(shapes[0], prod(sides), own - sum(sides)):
-                first = shapes[0].made(sides, entries)
+                first = made(shapes[0], sides, entries)
                 yield from ((first, *rest) for rest in _of_weight(shapes[1:], weight - own))
 
 
@@ -92,7 +75,7 @@ def _entries(shape: Shape, count: int, weight: int) -> Iterator[tuple[int, ...]]
         yield from [()] if weight == 0 else []
         return
     for own in range(weight + 1) if count > 1 else [weight]:
-        for n in filter(shape.allows, [own] if own < 2 else [own, 1 - own]):
+        for n in [n for n in ([own] if own < 2 else [own, 1 - own]) if _allows(shape, n)]:
             yield from ((n, *rest) for rest in _entries(shape, count - 1, weight - own))
 
 
@@ -102,7 +85,7 @@ def refilled(value: Any, chance: random.Random) -> Any:
     if shape.container is None:
         return value
     entries = chance.choices(range(chance.choice([2, 10, 1000])), k=np.size(value))
-    return shape.made(np.shape(value), sorted(entries) if chance.random() < 0.3 else entries)
+    return made(shape, np.shape(value), sorted(entries) if chance.random() < 0.3 else entries)
 
 
 def smaller(args: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
@@ -115,7 +98,7 @@ def smaller(args: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
         fewer = [_without(arg, k, axis) for axis, n in enumerate(sides) for k in range(n)]
         entries = [int(n) for n in np.ravel(np.array(arg, object))]
         lower = [
-            shape.made(sides, [*entries[:k], other, *entries[k + 1 :]])
+            made(shape, sides, [*entries[:k], other, *entries[k + 1 :]])
             for k, n in enumerate(entries)
             for other in dict.fromkeys([0, 1, abs(n), n // 2, n - 1 if n > 0 else n + 1])
             if (abs(other), -other) < (abs(n), -n)

@@ -1,39 +1,12 @@
 """The result of `prove`. Nothing here needs the solver."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from lifeteach_tools.pictures.card import Rich
 from lifeteach_tools.pictures.panel import Panel
-from lifeteach_tools.running.source import Place
-
-
-class Kind(StrEnum):
-    """What a verification condition asks for, or what a real run was seen to break."""
-
-    START = "start"  # the invariant holds when the loop is reached
-    STEP = "step"  # a turn of the loop keeps the invariant
-    EXIT = "exit"  # `ensures` holds when the function returns
-    SAFE = "safe"  # nothing raises, and no index is negative
-    ENDS = "ends"  # a `while` loop stops
-    EXACT = "exact"  # the model does what Python does
-
-
-class Unsupported(Exception):
-    """The prover does not model this.
-
-    `reason` is a phrase in lower case, with no full stop. `bits` is set when the only obstacle is
-    a number that may not fit in NumPy's integers of that width.
-    """
-
-    def __init__(self, reason: str, place: Place | None = None, bits: int | None = None) -> None:
-        super().__init__(reason)
-        self.place = place
-        self.bits = bits
-
-
-class Miswritten(Unsupported):
-    """A clause does not say what it was plainly meant to, and so is not worth testing."""
+from lifeteach_tools.prover.model.goals import Kind as Kind
+from lifeteach_tools.prover.model.goals import Miswritten as Miswritten
+from lifeteach_tools.prover.model.goals import Unsupported as Unsupported
 
 
 @dataclass(repr=False)

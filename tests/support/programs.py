@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lifeteach_tools.prover.inputs import Shape
+from lifeteach_tools.prover.inputs import Shape, made
 
 SHAPES = {
     "n": Shape(int),
@@ -136,6 +136,6 @@ def arguments(names, chance):
     def one(shape):
         sides = [chance.choice([0, 1, 2, 3, 3, 3]) for _ in range(shape.dimensions)]
         pool = [0, 0, 1, 1, 2, 2, 3, -1, -2] + ([255, 2**63 - 1] if shape.container else [])
-        return shape.made(sides, chance.choices(pool, k=int(np.prod(sides))))
+        return made(shape, sides, chance.choices(pool, k=int(np.prod(sides))))
 
     return tuple(one(SHAPES[name]) for name in names)

@@ -9,11 +9,12 @@ code would raise, and `limit`, where the model would be inexact.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
 import z3
 
+from lifeteach_tools.prover.model.goals import Goal as Goal
+from lifeteach_tools.prover.model.goals import Kind, Limit
 from lifeteach_tools.prover.model.logic import Bound, Logic
 from lifeteach_tools.prover.model.terms import (
     Cond,
@@ -54,20 +55,6 @@ class Piece(NamedTuple):
     bounds: tuple[Bound, ...]
     guard: Cond
     value: Any
-
-
-@dataclass(eq=False)
-class Goal:
-    """Something to be shown, from the facts that were known when it came up."""
-
-    kind: str  # "start", "step", "exit", "safe", "ends", or "exact" if the model depends on it
-    options: list[Cond]  # it is enough to show any one
-    facts: int
-    place: Place | None
-    loop: Any = None
-    claim: Any = None
-    why: str = ""
-    unread: bool = False  # whether it comes from `rule_out`
 
 
 class Machine:
@@ -115,15 +102,19 @@ class Machine:
     def show(self, kind: str, *options: Cond, **about: Any) -> None:
         claims = [implies(both(*self.path), option) for option in options]
         if not any(claim is True for claim in claims):
-            self.goals.append(Goal(kind, claims, len(self.logic.facts), self.place, **about))
+            self.goals.append(Goal(Kind(kind), claims, len(self.logic.facts), self.place, **about))
 
     def limit(self, condition: Cond, why: str) -> None:
         """The model is exact only if this holds."""
-        self.show("exact", known(condition), why=why)
+        if "longer than NumPy" in why:
+            return self.show("exact", known(condition), limit=Limit.WIDE_ARRAY)
+        if "int64" in why:
+            return self.show("exact", known(condition), limit=Limit.OPERAND, detail="int64")
+        self.show("exact", known(condition), limit=Limit.UNREAD, detail=why)
 
     def rule_out(self, why: str) -> NoReturn:
         """The model cannot go on from here, so no real run may get here."""
-        self.show("exact", False, why=why, unread=True)
+        self.show("exact", False, limit=Limit.UNREAD, detail=why)
         raise Dead
 
     def require(self, condition: Cond, error: type[Exception] | None = Exception) -> None:

@@ -13,15 +13,16 @@ from functools import partial
 from typing import Any, NoReturn
 
 from lifeteach_tools.prover.clauses import Claim, Every
-from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.inputs import Shape
 from lifeteach_tools.prover.loops import Loop, assigned_in
 from lifeteach_tools.prover.model import arrays, forgetting, numbers, streams
 from lifeteach_tools.prover.model.arrays import sequence
+from lifeteach_tools.prover.model.goals import Limit
 from lifeteach_tools.prover.model.interpreter import Interpreter
 from lifeteach_tools.prover.model.logic import Logic
 from lifeteach_tools.prover.model.machine import Dead, Outcome, Piece
 from lifeteach_tools.prover.model.solver import keep_time
+from lifeteach_tools.prover.model.specification import Specification as Contract
 from lifeteach_tools.prover.model.streams import with_values
 from lifeteach_tools.prover.model.summaries import summarise
 from lifeteach_tools.prover.model.syntax import require_no_slip
@@ -89,6 +90,10 @@ class Reading(Interpreter):
             require_no_slip(claim.clause)
         self.inputs = {name: self.unknown(name, shape) for name, shape in contract.shapes.items()}
         self.first_store = dict(self.store)
+        self.sides = {
+            n: (self.store[v.storage].length,) if isinstance(v, List) else getattr(v, "shape", ())
+            for n, v in self.inputs.items()
+        }
         closure = self.read(contract.function)
         given = {**closure.defaults, **self.inputs}
         self.olds = {f"old_{name}": self.kept(value) for name, value in given.items()}
@@ -283,7 +288,7 @@ class Reading(Interpreter):
     def all_read(self) -> Cond:
         """Drop the goals of a side calculation, and say when it took no path that is ruled out."""
         goals, self.goals = self.goals, []
-        return both(*(goal.options[0] for goal in goals if goal.unread))
+        return both(*(goal.options[0] for goal in goals if goal.limit is Limit.UNREAD))
 
     def variables(self, loop: Loop) -> dict[str, Any]:
         return {name: self.store[key] for name in loop.variables if (key := self.key_of(name))}

@@ -1,11 +1,14 @@
 """Putting questions to z3: with a limit on its effort, interruptibly, and for the least answer."""
 
+import signal
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import z3
 
+from lifeteach_tools.prover.model.goals import Undecided as Undecided
 from lifeteach_tools.prover.model.terms import Cond, Term, ite, lift
 from lifeteach_tools.running.limits import Budget
 
@@ -16,8 +19,26 @@ QUICK, THOROUGH = 300_000, 6_000_000
 z3.Z3_enable_concurrent_dec_ref(z3.main_ctx().ref())
 
 
-class Undecided(Exception):
-    """The prover has to stop without an answer."""
+@contextmanager
+def fresh_context() -> Iterator[None]:
+    """Raise an interrupt again if z3's wrapper swallows it, as it does while freeing a term."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+
+    def hear(*args: Any) -> None:
+        Solver.interrupted = True
+        usual(*args)
+
+    signal.signal(signal.SIGINT, hear)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if Solver.interrupted:
+            Solver.interrupted = False
+            raise KeyboardInterrupt from None
 
 
 def keep_time(budget: Budget) -> None:

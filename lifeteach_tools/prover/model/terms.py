@@ -11,6 +11,7 @@ from typing import Any
 import z3
 
 Cond = Any  # a z3 formula, or a bool
+Formula = Any
 Term = Any  # a z3 integer, or an int
 
 

@@ -1,6 +1,7 @@
 """Turning a goal that fails into real values, the smallest that there are."""
 
 from collections.abc import Callable
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -8,12 +9,15 @@ import numpy as np
 import z3
 
 from lifeteach_tools.prover.contract import Arguments
+from lifeteach_tools.prover.inputs import made
 from lifeteach_tools.prover.loops import Loop
 from lifeteach_tools.prover.model.machine import Goal
 from lifeteach_tools.prover.model.rule import Head, Reading
-from lifeteach_tools.prover.model.solver import Solver
+from lifeteach_tools.prover.model.solver import THOROUGH, Solver
+from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.model.terms import Term, both, either, ite, negate
 from lifeteach_tools.prover.model.values import UNSET, Array, Choice, List, Num, Unknown
+from lifeteach_tools.prover.model.verification import Verification, premises
 from lifeteach_tools.prover.refuting.runs import Jump, Visit
 
 LARGEST = 100_000  # entries in an input that is run for real
@@ -118,10 +122,55 @@ def large_suspect(
         sign = 1 if solver.possible(n >= 0) else -1
         solver.add(sign * n >= 0)
         args.append(
-            shape.made(lengths, [sign * (solver.least_possible(sign * n, LARGEST) or 0)] * count)
+            made(shape, lengths, [sign * (solver.least_possible(sign * n, LARGEST) or 0)] * count)
         )
     turns = {}
     for head in heads_before(reading, goal):
         if solver.check(negate(head.reached)) == z3.unsat:
             turns[head.loop] = solver.least_possible(head.turn, LARGEST) or 0
     return tuple(args), lambda loop, turn: turn == 0 or 0 <= turn - turns.get(loop, 0) <= 1
+
+
+class Counterexamples:
+    """Looks for values that break the goals which a verification has left open."""
+
+    def __init__(self, verification: Verification) -> None:
+        self.verification = verification
+        self.choose_measures: dict[
+            Loop, Claim
+        ] = {}  # the measure to blame, where there are several
+        self.found: list[Goal] = []  # `failing`, or nothing if that has not been worked out
+
+    @cached_property
+    def small(self) -> Reading:
+        specification = self.verification.specification
+        return Reading(specification, specification.small, self.verification.budget)
+
+    @cached_property
+    def failing(self) -> list[Goal]:
+        """List the open goals that some small state breaks."""
+        wanted = {goal.key for goal in self.verification.open}
+        goals = [goal for goal in self.small.goals if goal.key in wanted]
+        self.found = [goal for goal in goals if self._solver(goal).check() == z3.sat]
+        return self.found
+
+    def example(self, goal: Goal) -> Example | None:
+        """Return the smallest state that breaks one of the `failing` goals."""
+        solver = self._solver(goal)
+        return Example(self.small, goal, solver) if solver.check() == z3.sat else None
+
+    def large_suspect(self, goal: Goal) -> tuple[Arguments, Callable[[Loop, int], bool]] | None:
+        verification = self.verification
+        facts = premises(verification.translation, goal.facts, verification.guesses)
+        solver = Solver(facts, verification.budget, THOROUGH, matching=True)
+        return large_suspect(verification.translation, goal, solver)
+
+    def _solver(self, goal: Goal) -> Solver:
+        options = goal.options
+        if goal.kind == "ends" and goal.loop in self.choose_measures:
+            measures = self.verification.specification.measures[goal.loop]
+            options = [options[measures.index(self.choose_measures[goal.loop])]]
+        earlier = self.small.goals[: self.small.goals.index(goal)]
+        exact = [g.options[0] for g in earlier if g.kind == "exact" and goal.kind != "exact"]
+        facts = premises(self.small, goal.facts, self.verification.kept)
+        return Solver([*facts, *exact, *map(negate, options)], self.verification.budget, THOROUGH)
