@@ -1,4 +1,4 @@
-"""A drawing as a list of shapes. picture.py paints it with matplotlib, and canvas.js on a canvas.
+"""A drawing as a list of shapes. painter_matplotlib.py paints it, and so does shapes.js.
 
 So a widget and the picture that stands in for it are the same drawing. Units are CSS pixels, with
 y downwards.
@@ -16,6 +16,7 @@ Point = tuple[float, float]
 # Every drawing is on its own light card, so that it reads the same in either JupyterLab theme.
 PAPER, INK, FAINT, RULED = "#fdfdfb", "#1f2933", "#59636e", "#c5cad0"
 MARGIN = 14
+SHARPNESS = 2  # pixels of a PNG to one CSS pixel
 LETTER = 0.6  # the width of a letter, as a fraction of its size
 
 

@@ -33,7 +33,10 @@ def menu(label: str, options: Any, **more: Any) -> ipywidgets.Dropdown:
 
 class Canvas(anywidget.AnyWidget):
     # Read as text: given a path, anywidget would watch the file for changes.
-    _esm = Path(__file__).with_name("canvas.js").read_text(encoding="utf-8")
+    _esm = "".join(
+        Path(__file__).with_name(name).read_text(encoding="utf-8")
+        for name in ("shapes.js", "canvas.js")
+    )
     _css = Path(__file__).with_name("canvas.css").read_text(encoding="utf-8")
     scene = traitlets.Dict().tag(sync=True)
 

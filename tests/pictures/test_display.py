@@ -11,8 +11,8 @@ from lifeteach_tools.classroom.stored import steady
 from lifeteach_tools.course.figures import draw
 from lifeteach_tools.pictures import style
 from lifeteach_tools.pictures.panel import MARKS
-from lifeteach_tools.pictures.picture import SHARPNESS, Picture
-from lifeteach_tools.pictures.scene import Scene
+from lifeteach_tools.pictures.picture import Picture
+from lifeteach_tools.pictures.scene import SHARPNESS, Scene
 
 
 def grey(image):

@@ -3,7 +3,6 @@
 Each page is one file, with its style and pictures inside it.
 """
 
-import base64
 import hashlib
 import html
 import os
@@ -127,7 +126,6 @@ def for_reading(cells: list[Any]) -> list[Any]:
 
 def map_cell() -> Any:
     data, metadata = course_map()._repr_mimebundle_()
-    data["image/png"] = base64.b64encode(data["image/png"]).decode()
     return new_code_cell(outputs=[new_output("display_data", data, metadata=metadata)])
 
 
