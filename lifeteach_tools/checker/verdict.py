@@ -8,8 +8,8 @@ import numpy as np
 
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.trial import Trial
-from lifeteach_tools.pictures.card import Rich
 from lifeteach_tools.pictures.panel import Panel, corner_around
+from lifeteach_tools.pictures.results import Rich
 from lifeteach_tools.running.source import definition
 from lifeteach_tools.running.values import difference
 

@@ -1,25 +1,73 @@
-// Shows a Scene, and sends clicks, keys and requests for the next frame to Python.
-// `draw` comes from shapes.js, which widget.py puts in front of this file.
+// The browser's half of a widget. It paints a Scene (see scene.py), and sends clicks, keys and
+// requests for the next frame to Python (see widget.py), which holds all the state.
+// `draw` and `resize` come from shapes.js, which widget.py puts in front of this file.
 
-function codeIfOdd(text, k) {
-  return k % 2 ? Object.assign(document.createElement("code"), { textContent: text }) : text;
+// Painting
+
+function paintScene(canvas, scene) {
+  const scale = window.devicePixelRatio || 1;
+  resize(canvas, Math.round(scene.width * scale), Math.round(scene.height * scale));
+  canvas.style.width = `${scene.width}px`;
+  const pen = canvas.getContext("2d");
+  pen.setTransform(scale, 0, 0, scale, 0, 0);
+  pen.fillStyle = scene.paper;
+  pen.fillRect(0, 0, scene.width + 1, scene.height + 1);
+  draw(pen, scene.shapes);
 }
 
-// Say whether a control has a use for a key. JupyterLab gets every other one.
-function uses(control, event, canvasKeys) {
-  const { key } = event;
-  if (event.ctrlKey || event.metaKey) return control.matches("textarea") && /^[ayz]$/i.test(key);
-  if (event.altKey || (event.shiftKey && key === "Enter")) return false;
-  if (control.matches("canvas")) return canvasKeys.includes(key);
-  if (control.matches("button")) return key === "Enter" || key === " ";
-  if (control.matches("[type=checkbox]")) return key === " ";
-  if (control.matches("[role=slider]")) return /^(Arrow|Page|Home|End)/.test(key);
-  return /^(.$|Arrow|Page|Home|End|Enter)/.test(key); // a menu, or somewhere to type
+// Turn "the sum `left` is 2" into text and <code> nodes. Nothing in it is read as HTML.
+function withCode(text) {
+  return text.split("`").map((part, index) => {
+    if (index % 2 === 0) return part;
+    const code = document.createElement("code");
+    code.textContent = part;
+    return code;
+  });
 }
 
-// Shift+Enter runs the cell, and must not also press a button. Stopping the keydown would stop both.
-function spareControl(event) {
-  if (event.key === "Enter" && !uses(event.target, event, [])) event.preventDefault();
+// Sharing the keyboard with JupyterLab
+
+// Say whether the control that has the focus has a use for this key.
+function isUsed(event, canvasKeys) {
+  const { key, target } = event;
+  const withControl = event.ctrlKey || event.metaKey;
+  if (target.matches("textarea")) return !/^(Escape|Tab)$/.test(key) && !isSave(event);
+  if (withControl || event.altKey || (event.shiftKey && key === "Enter")) return false;
+  if (target.matches("canvas")) return canvasKeys.includes(key);
+  if (target.matches("button")) return key === "Enter" || key === " ";
+  if (target.matches("[type=checkbox]")) return key === " ";
+  return /^( |Arrow|Page|Home|End|Enter)/.test(key); // a menu or a slider
+}
+
+function isSave(event) {
+  return (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "s";
+}
+
+// JupyterLab takes plain typing for commands: x cuts the cell, d d deletes it, m makes it Markdown.
+// Someone who has just clicked a widget means none of these.
+function isTyping(event) {
+  const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+  return !hasModifier && /^(\S|Backspace|Delete)$/.test(event.key);
+}
+
+// Runs after the control has had the key. JupyterLab listens further up, on the document.
+function keepFromJupyterLab(event, canvasKeys) {
+  if (isUsed(event, canvasKeys) || isTyping(event)) event.stopPropagation();
+}
+
+// Runs before the control has the key, because ipywidgets' text box lets no key out.
+function handBackToJupyterLab(event) {
+  const { key, target } = event;
+  const cell = target.closest(".jp-Cell");
+  if (key === "Escape") {
+    if (cell) cell.focus({ preventScroll: true });
+    else target.blur();
+  } else if (key === "Tab" && !event.shiftKey) {
+    offerNextCell(cell);
+  } else if (cell && target.matches("textarea") && isSave(event)) {
+    event.preventDefault(); // or the browser would offer to save the page
+    cell.dispatchEvent(new KeyboardEvent("keydown", event));
+  }
 }
 
 // JupyterLab makes only the active cell a tab stop, so Tab would skip to some distant link.
@@ -27,98 +75,106 @@ function offerNextCell(cell) {
   const next = cell?.nextElementSibling;
   if (next?.tabIndex !== -1) return;
   next.tabIndex = 0;
-  setTimeout(() => next.matches(".jp-mod-active") || (next.tabIndex = -1));
+  setTimeout(() => {
+    if (!next.matches(".jp-mod-active")) next.tabIndex = -1;
+  });
 }
 
-function render({ model, el }) {
-  const canvas = el.appendChild(document.createElement("canvas"));
-  const caption = el.appendChild(document.createElement("p"));
-  const help = el.appendChild(document.createElement("small"));
-  let timer, pause = null, waiting = 0, frames = 0;
+// Shift+Enter runs the cell, and must not also press a button. Stopping the keydown would stop both.
+function spareButton(event) {
+  if (event.key === "Enter" && !isUsed(event, [])) event.preventDefault();
+}
 
-  function paint() {
-    const scene = model.get("scene");
-    const scale = window.devicePixelRatio || 1;
-    const [width, height] = [Math.round(scene.width * scale), Math.round(scene.height * scale)];
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    canvas.style.width = `${scene.width}px`;
-    const pen = canvas.getContext("2d");
-    pen.setTransform(scale, 0, 0, scale, 0, 0);
-    pen.fillStyle = scene.paper;
-    pen.fillRect(0, 0, scene.width + 1, scene.height + 1);
-    draw(pen, scene.shapes);
-    canvas.tabIndex = scene.keys.length ? 0 : -1;
-    canvas.setAttribute("role", scene.keys.length ? "application" : "img");
-    canvas.setAttribute("aria-label", scene.help);
-    help.textContent = scene.help;
-    canvas.dataset.frames = ++frames;
-    caption.setAttribute("aria-live", scene.pause === null ? "polite" : "off");
-    caption.replaceChildren(...scene.description.split("`").map(codeIfOdd));
-
-    waiting = Math.max(0, waiting - 1);
-    if (scene.pause !== pause) {
-      pause = scene.pause;
-      clearInterval(timer);
-      if (pause !== null) timer = setInterval(tick, pause);
-    }
+// Listen to the keys of the whole widget. Return a function that stops listening.
+function shareKeyboard(model, element) {
+  const keep = (event) => keepFromJupyterLab(event, model.get("scene").keys);
+  // The box that holds the controls is not round us yet, so wait until something has the focus.
+  function listen() {
+    const box = element.closest(".lifeteach");
+    box?.addEventListener("keydown", handBackToJupyterLab, { capture: true });
+    box?.addEventListener("keydown", keep);
+    box?.addEventListener("keypress", spareButton);
   }
+  document.addEventListener("focusin", listen);
+  return () => document.removeEventListener("focusin", listen);
+}
 
-  // At most two frames are on order: enough to hide the round trip, and never to build a queue.
-  function tick() {
-    if (waiting < 2 && canvas.isConnected) {
-      waiting++;
-      model.send({ kind: "tick" });
-    }
-  }
+// Talking to Python
 
-  function point(event, kind) {
-    const box = canvas.getBoundingClientRect();
-    const scale = model.get("scene").width / box.width;
-    model.send({ kind, x: (event.clientX - box.left) * scale, y: (event.clientY - box.top) * scale });
+function sendInput(model, canvas) {
+  function sendPoint(kind, event) {
+    const area = canvas.getBoundingClientRect();
+    const scale = model.get("scene").width / area.width;
+    const x = (event.clientX - area.left) * scale;
+    const y = (event.clientY - area.top) * scale;
+    model.send({ kind, x, y });
   }
 
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId); // so a drag that began elsewhere draws nothing
-    point(event, "click");
+    sendPoint("click", event);
   });
   canvas.addEventListener("pointermove", (event) => {
-    if (canvas.hasPointerCapture(event.pointerId)) point(event, "drag");
+    if (canvas.hasPointerCapture(event.pointerId)) sendPoint("drag", event);
   });
   canvas.addEventListener("mousedown", (event) => {
     event.stopPropagation(); // or JupyterLab gives the keyboard to the cell
     canvas.focus({ preventScroll: true });
   });
+  canvas.addEventListener("keydown", (event) => {
+    if (!isUsed(event, model.get("scene").keys)) return;
+    event.preventDefault();
+    model.send({ kind: "key", key: event.key, shift: event.shiftKey });
+  });
+}
 
-  function keydown(event) {
-    const { target, key } = event;
-    const cell = target.closest(".jp-Cell");
-    if (uses(target, event, model.get("scene").keys)) {
-      event.stopPropagation(); // JupyterLab listens further up, on the document
-      if (target !== canvas) return;
-      event.preventDefault();
-      model.send({ kind: "key", key, shift: event.shiftKey });
-    } else if (key === "Escape") {
-      cell ? cell.focus({ preventScroll: true }) : target.blur();
-    } else if (key === "Tab" && !event.shiftKey) {
-      offerNextCell(cell);
+function render({ model, el }) {
+  const canvas = el.appendChild(document.createElement("canvas"));
+  const caption = el.appendChild(document.createElement("p"));
+  const detail = el.appendChild(document.createElement("pre")); // for screen readers only
+  const help = el.appendChild(document.createElement("small"));
+  let timer;
+  let pause = null; // milliseconds between frames, or null if it is not playing
+  let framesOnOrder = 0;
+  let framesPainted = 0;
+
+  function show() {
+    const scene = model.get("scene");
+    paintScene(canvas, scene);
+    canvas.tabIndex = scene.keys.length ? 0 : -1;
+    canvas.setAttribute("role", scene.keys.length ? "application" : "img");
+    canvas.setAttribute("aria-label", scene.help);
+    canvas.dataset.frames = ++framesPainted; // the tests and benchmarks wait for this to change
+    caption.setAttribute("aria-live", scene.pause === null ? "polite" : "off");
+    caption.replaceChildren(...withCode(scene.description));
+    detail.textContent = scene.detail;
+    help.textContent = scene.help;
+
+    framesOnOrder = Math.max(0, framesOnOrder - 1);
+    if (scene.pause !== pause) {
+      pause = scene.pause;
+      clearInterval(timer);
+      if (pause !== null) timer = setInterval(orderFrame, pause);
     }
   }
-  canvas.addEventListener("keydown", keydown);
-  // The box that holds our controls is not yet around us, so wait until something has the focus.
-  function listen() {
-    const box = el.closest(".lifeteach");
-    box?.addEventListener("keydown", keydown);
-    box?.addEventListener("keypress", spareControl);
-  }
-  document.addEventListener("focusin", listen);
 
-  model.on("change:scene", paint);
-  paint();
+  // At most two frames are on order: enough to hide the round trip, and never to build a queue.
+  function orderFrame() {
+    if (framesOnOrder < 2 && canvas.isConnected) {
+      framesOnOrder++;
+      model.send({ kind: "tick" });
+    }
+  }
+
+  sendInput(model, canvas);
+  const stopSharing = shareKeyboard(model, el);
+  model.on("change:scene", show);
+  show();
   return () => {
     clearInterval(timer);
-    model.off("change:scene", paint);
-    document.removeEventListener("focusin", listen);
+    model.off("change:scene", show);
+    stopSharing();
   };
 }
 

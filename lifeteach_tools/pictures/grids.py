@@ -1,24 +1,22 @@
-"""Drawing boards: one grid, and several side by side."""
+"""Drawing panels into a scene: one grid, or several side by side with their titles."""
 
 import hashlib
 import math
 from collections.abc import Iterable, Sequence
-from itertools import product
-from typing import Any
 
 import numpy as np
 
-from lifeteach.board import Cell, cells_of
 from lifeteach_tools.pictures import style
-from lifeteach_tools.pictures.panel import MARKS, Panel, as_text, label
-from lifeteach_tools.pictures.scene import FAINT, INK, LETTER, PAPER, RULED, Point, Scene
+from lifeteach_tools.pictures.panel import MARKS, Cell, Panel, as_text, label
+from lifeteach_tools.pictures.scene import FAINT, INK, LETTER, PAPER, RULED, ClickArea, Point, Scene
 
 PAGE = 800  # the widest that a drawing should be
 DIGIT = 8.3  # the width of one, in a cell
 SMALLEST = 9  # a cell any smaller is a plain square in a bitmap
+MOST_DOTS = 1100  # along one side of a bitmap
 
 
-def width_for(values: Iterable[Any]) -> float:
+def width_for(values: Iterable[object]) -> float:
     """Return how wide a cell must be for any of these values to be read in it."""
     return 12 + DIGIT * max((len(label(value)) for value in values), default=0)
 
@@ -32,141 +30,193 @@ def grid(
     rulers: str = "rows columns",
     wide: float = 0,
 ) -> None:
-    """Draw the cells and marks of a panel from (x, y). Each cell is square, unless `wide`."""
-    (rows, columns), wide = panel.cells.shape, wide or size
+    """Draw the cells and marks of a panel, with its top left corner at (x, y).
+
+    Each cell is `size` high, and square unless `wide` gives its width. `rulers` says what is
+    numbered: "rows", "columns", both, or "" for neither.
+    """
     if not panel.cells.size:
         scene.box(x, y, 4, size, stroke=FAINT)
         scene.text(x + 12, y + size / 2, "empty", 12, FAINT)
         return
-    if wide == size:
-        scene.target(x, y, size, (rows, columns), panel.origin)
+    rows, columns = panel.cells.shape
+    wide = wide or size
+    if wide == size and scene.clickable:
+        scene.click_areas.append(ClickArea(x, y, size, (rows, columns), panel.origin))
 
-    def centres(cells: Iterable[Cell]) -> list[Point]:
-        inside = ((i, j) for i, j in cells if 0 <= i < rows and 0 <= j < columns)
-        return [(x + (j + 0.5) * wide, y + (i + 0.5) * size) for i, j in inside]
+    def centre(i: int, j: int) -> Point:
+        return x + (j + 0.5) * wide, y + (i + 0.5) * size
 
-    def draw_marks(names: Sequence[str]) -> None:
-        across, down = max(wide, SMALLEST), max(size, SMALLEST)
-        for name in (name for name in names if panel.marks.get(name)):
-            style.mark(motif := Scene(), name, 0, 0, down, across)
-            corners = [(a - across / 2, b - down / 2) for a, b in centres(panel.marks[name])]
-            scene.stamp(motif, corners)
+    def draw_marks(names: Iterable[str]) -> None:
+        across = max(wide, SMALLEST)  # on a tiny cell, a mark spills over so that it can be seen
+        down = max(size, SMALLEST)
+        for name in filter(panel.marks.get, names):
+            motif = Scene()
+            style.mark(motif, name, -across / 2, -down / 2, down, across)
+            inside = [(i, j) for i, j in panel.marks[name] if 0 <= i < rows and 0 <= j < columns]
+            scene.stamp(motif, [centre(i, j) for i, j in inside])
 
     draw_marks(style.BACKGROUNDS)
     if size < SMALLEST:
-        pool = math.ceil(max(rows, columns) / 1100)  # past this, a dot is alive if any cell is
-        cells = panel.cells.astype(bool)
-        for axis in (0, 1) if pool > 1 else ():
-            cells = np.logical_or.reduceat(cells, range(0, cells.shape[axis], pool), axis=axis)
-        scene.bitmap(x, y, size * pool, cells)
+        draw_bitmap(scene, panel.cells.astype(bool), x, y, size)
     else:
         for i in range(1, rows):
             scene.path([(x, y + i * size), (x + columns * wide, y + i * size)], RULED)
         for j in range(1, columns):
             scene.path([(x + j * wide, y), (x + j * wide, y + rows * size)], RULED)
-        if panel.cells.dtype == bool:
-            (dot := Scene()).disc(0, 0, size * 0.3)
-            scene.stamp(dot, centres(cells_of(panel.cells)))
-    if panel.cells.dtype == bool and panel.cells.any():
+        if panel.is_boolean:
+            dot = Scene()
+            dot.disc(0, 0, size * 0.3)
+            scene.stamp(dot, [centre(i, j) for i, j in np.argwhere(panel.cells).tolist()])
+    if panel.is_boolean and panel.cells.any():
         scene.marks |= {"alive", "dead"}
     scene.box(x, y, columns * wide, rows * size, stroke=FAINT)
-    draw_marks([name for name in MARKS if name not in style.BACKGROUNDS])
+    draw_marks(name for name in MARKS if name not in style.BACKGROUNDS)
 
-    if panel.cells.dtype != bool and size >= SMALLEST:  # last, so that no mark hides a number
+    if not panel.is_boolean and size >= SMALLEST:  # last, so that no mark hides a number
         marked = {cell for name in panel.marks if name != "old" for cell in panel.marks[name]}
-        for cell in product(range(rows), range(columns)):
-            (a, b), text = centres([cell])[0], label(panel.cells[cell])
-            height = min(13, size * 0.7, 1.5 * wide / len(text))
-            if cell in marked:
-                reach = len(text) * height * LETTER + 3
-                scene.box(a - reach / 2, b - height / 2, reach, height, stroke=None, fill=PAPER)
-            scene.text(a, b, text, height, align="center")
+        for cell, value in np.ndenumerate(panel.cells):
+            draw_value(scene, label(value), centre(*cell), size, wide, cell in marked)
+    draw_rulers(scene, panel, x, y, size, wide, rulers)
 
+
+def draw_bitmap(scene: Scene, cells: np.ndarray, x: float, y: float, size: float) -> None:
+    """Draw a large grid. In a very large one a dot is a block of cells, and dark if any is."""
+    block = math.ceil(max(cells.shape) / MOST_DOTS)
+    if block > 1:
+        for axis, length in enumerate(cells.shape):
+            cells = np.logical_or.reduceat(cells, range(0, length, block), axis=axis)
+    scene.bitmap(x, y, size * block, cells)
+
+
+def draw_value(
+    scene: Scene, text: str, centre: Point, size: float, wide: float, over_mark: bool
+) -> None:
+    """Write a cell's value, small enough to fit, and on a patch of paper if it is over a mark."""
+    x, y = centre
+    height = min(13, size * 0.7, 1.5 * wide / len(text))
+    if over_mark:
+        width = len(text) * height * LETTER + 3
+        scene.box(x - width / 2, y - height / 2, width, height, stroke=None, fill=PAPER)
+    scene.text(x, y, text, height, align="center")
+
+
+def draw_rulers(
+    scene: Scene, panel: Panel, x: float, y: float, size: float, wide: float, rulers: str
+) -> None:
+    """Number every row and column, or every 5th, 10th, 50th and so on if they would collide."""
+    rows, columns = panel.cells.shape
     top, left = panel.origin
-    room = max(14, 7 * len(str(max(top + rows, left + columns) - 1)) + 3)
-    every = next(n * 10**k for k in range(9) for n in (1, 5) if n * 10**k * size >= room)
-    for i in range(-top % every, rows, every) if "rows" in rulers and not panel.is_list else ():
-        name = panel.row_names[i] if panel.row_names else str(top + i)
-        scene.text(x - 5, y + (i + 0.5) * size, name, 10, FAINT, "right")
-    for j in range(-left % every, columns, every) if "columns" in rulers else ():
-        scene.text(x + (j + 0.5) * wide, y - 8, str(left + j), 10, FAINT, "center")
+    largest = max(top + rows, left + columns) - 1
+    room = max(14, 7 * len(str(largest)) + 3)
+    strides = (digit * 10**power for power in range(9) for digit in (1, 5))
+    stride = next(stride for stride in strides if stride * size >= room)
+    if "rows" in rulers and not panel.is_list:
+        for i in range(-top % stride, rows, stride):
+            name = panel.row_names[i] if panel.row_names else str(top + i)
+            scene.text(x - 5, y + (i + 0.5) * size, name, 10, FAINT, "right")
+    if "columns" in rulers:
+        for j in range(-left % stride, columns, stride):
+            scene.text(x + (j + 0.5) * wide, y - 8, str(left + j), 10, FAINT, "center")
 
 
 def pointers(scene: Scene, panel: Panel, x: float, y: float, size: float) -> float:
     """Draw each index variable as an arrow under its column, and return the y below them all."""
-    ends: list[float] = []  # how far each line of names has got
-    for name, at in sorted(panel.pointers.items(), key=lambda pair: pair[1]):
-        column = min(max(at - panel.origin[1], -1), panel.cells.shape[1])
-        name += f"={label(at)}" if column != at - panel.origin[1] else ""  # it is further out
-        middle, half = x + (column + 0.5) * size, len(name) * 12 * LETTER / 2 + 2
-        line = next((k for k, end in enumerate(ends) if end <= middle - half), len(ends))
-        ends[line : line + 1] = [middle + half]
-        scene.path([(middle - 5, y + 11), (middle, y + 4), (middle + 5, y + 11)], INK)
+    line_ends: dict[int, float] = {}  # how far to the right each line of names has got
+    for name, index in sorted(panel.pointers.items(), key=lambda pair: pair[1]):
+        wanted = index - panel.origin[1]
+        column = min(max(wanted, -1), panel.cells.shape[1])
+        if column != wanted:  # it is further out than can be drawn
+            name += f"={label(index)}"
+        middle = x + (column + 0.5) * size
+        half_width = len(name) * 6 * LETTER + 2
+        free = (line for line, end in line_ends.items() if end <= middle - half_width)
+        line = next(free, len(line_ends))
+        line_ends[line] = middle + half_width
+        scene.path([(middle - 5, y + 11), (middle, y + 4), (middle + 5, y + 11)])
         scene.text(middle, y + 21 + 14 * line, name, 12, INK, "center")
-    return y + 16 + 14 * len(ends) if ends else y
+    return y + 16 + 14 * len(line_ends) if line_ends else y
+
+
+def side_by_side(
+    panels: Sequence[Panel], description: str = "", tallest: float = 500, **wording: str
+) -> Scene:
+    """Lay out titled panels in rows, with a legend, whose words `wording` may replace."""
+    scene = Scene(description or "; ".join(map(summary, panels)) + ".")
+    scene.detail = "\n\n".join(map(detail, panels))
+    title_height = 22 if any(panel.title for panel in panels) else 0
+    any_saved_row = any(panel.above is not None for panel in panels)
+    x = y = 0.0
+    for panel in panels:
+        rows, columns = panel.cells.shape
+        notes = panel.note.splitlines()
+        has_words = panel.above is not None or panel.row_names
+        ruler_width = 20 + 7 * (5 if has_words else len(str(panel.origin[0] + rows - 1)))
+        # Tall panels share the page, up to three abreast. Short ones may lie one under another.
+        share = PAGE / min(len(panels), 3) if rows > 8 else PAGE
+        size, wide = cell_size(panel, share - ruler_width - 14, tallest)
+
+        grid_width = (columns + 1 if panel.pointers else columns) * wide or 50
+        text_width = max([len(panel.title) * 13, *(len(line) * 11 for line in notes)]) * LETTER
+        width = ruler_width + max(grid_width, text_width) + 10
+        if x and x + width > PAGE + 14:
+            x = 0
+            y = scene.height - 8
+
+        left = x + ruler_width
+        top = y + title_height + 28
+        scene.text(left, y + 20, panel.title, bold=True)
+        if panel.above is not None:
+            draw_saved_row(scene, panel.above, panel.marks.get("wrong", []), left, top - 10, size)
+        if any_saved_row:  # even if it is another panel's, so that the grids line up
+            top += size + 10
+        grid(scene, panel, left, top, size, wide=wide)
+        bottom = pointers(scene, panel, left, top + rows * size, wide)
+        for number, line in enumerate(notes):
+            scene.text(left, bottom + 14 + 16 * number, line, 12)
+        x += width
+    style.legend(scene, **wording)
+    return scene
+
+
+def cell_size(panel: Panel, widest: float, tallest: float) -> tuple[float, float]:
+    """Return the height and the width of a cell, such that the panel's grid fits in the space."""
+    rows, columns = panel.cells.shape
+    widest_cell = widest / max(columns, 1)
+    size = min(30, widest_cell, tallest / max(rows, 1))
+    if size > 1:
+        size = math.floor(size)  # whole pixels keep the lines sharp
+    if panel.is_boolean or size < SMALLEST:
+        return size, size
+    return size, max(size, min(width_for(panel.cells.flat), math.floor(widest_cell)))
+
+
+def draw_saved_row(
+    scene: Scene, row: np.ndarray, wrong: list[Cell], x: float, y: float, size: float
+) -> None:
+    """Draw a panel's `above`. Of the panel's `wrong` cells, those in row -1 are in this row."""
+    marks = {"saved": [(0, j) for j in range(len(row))], "wrong": [(i + 1, j) for i, j in wrong]}
+    grid(scene, Panel("", row[None], marks), x, y, size, rulers="")
+    scene.text(x - 5, y + size / 2, "above", 11, FAINT, "right")
+
+
+def summary(panel: Panel) -> str:
+    """Describe a panel in a few words, such as "A board: 3 x 3, 5 alive"."""
+    rows, columns = panel.cells.shape
+    if panel.is_list:
+        return f"{panel.title or 'A list'}: {columns} {'entry' if columns == 1 else 'entries'}"
+    text = f"{panel.title or 'A board'}: {rows} x {columns}"
+    if panel.is_boolean:
+        text += f", {np.count_nonzero(panel.cells):,} alive"
+    return text
 
 
 def detail(panel: Panel) -> str:
     """Write out a small panel. Of a large one give a digest, which changes when any cell does."""
     if panel.cells.size <= 1600:
         return str(panel)
-    cells = np.packbits(panel.cells) if panel.cells.dtype == bool else panel.cells
+    cells = np.packbits(panel.cells) if panel.is_boolean else panel.cells
     content = as_text(cells).encode() if cells.dtype == object else cells.tobytes()
     digest = hashlib.sha256(content).hexdigest()[:12]
     rows, columns = panel.cells.shape
     return f"{panel.title}\n{rows} x {columns}, {np.count_nonzero(panel.cells)} alive ({digest})"
-
-
-def side_by_side(
-    panels: Sequence[Panel], description: str = "", tallest: float = 500, **wording: str
-) -> Scene:
-    """Lay out titled panels in rows, with a legend."""
-    scene = Scene(description or "; ".join(map(summary, panels)) + ".")
-    scene.detail = "\n\n".join(map(detail, panels))
-    x = y = 0.0
-    for panel in panels:
-        (rows, columns), notes = panel.cells.shape, panel.note.splitlines()
-        worded = panel.above is not None or panel.row_names
-        ruler = 20 + 7 * (5 if worded else len(str(panel.origin[0] + rows - 1)))
-        share = (PAGE / min(len(panels), 3) if rows > 8 else PAGE) - ruler - 14
-        size = min(30, share / max(columns, 1), tallest / max(rows, 1))
-        size = wide = math.floor(size) if size > 1 else size
-        if panel.cells.dtype != bool and size >= SMALLEST:
-            wide = max(size, min(width_for(panel.cells.flat), share // max(columns, 1)))
-        reach = (
-            ruler
-            + max(
-                (columns + 1 if panel.pointers else columns) * wide or 50,
-                max([len(panel.title) * 13, *(len(line) * 11 for line in notes)]) * LETTER,
-            )
-            + 10
-        )
-        if x and x + reach > PAGE + 14:
-            x, y = 0, scene.height - 8
-        heading = 22 if any(other.title for other in panels) else 0
-        scene.text(x + ruler, y + 20, panel.title, bold=True, fill=INK)
-        top = y + heading + 28
-        if any(other.above is not None for other in panels):
-            top += size + 10
-        if panel.above is not None:
-            marks = {"saved": [(0, c) for c in range(len(panel.above))]}
-            marks["wrong"] = [(0, c) for r, c in panel.marks.get("wrong", []) if r < 0]
-            grid(scene, Panel("", panel.above[None], marks), x + ruler, y + heading + 18, size, "")
-            scene.text(x + ruler - 5, y + heading + 18 + size / 2, "above", 11, FAINT, "right")
-        grid(scene, panel, x + ruler, top, size, wide=wide)
-        bottom = pointers(scene, panel, x + ruler, top + rows * size, wide)
-        for k, line in enumerate(notes):
-            scene.text(x + ruler, bottom + 14 + 16 * k, line, 12)
-        x += reach
-    style.legend(scene, **wording)
-    return scene
-
-
-def summary(panel: Panel) -> str:
-    rows, columns = panel.cells.shape
-    if panel.is_list:
-        return f"{panel.title or 'A list'}: {columns} {'entry' if columns == 1 else 'entries'}"
-    text = f"{panel.title or 'A board'}: {rows} x {columns}"
-    return text + (
-        f", {np.count_nonzero(panel.cells):,} alive" if panel.cells.dtype == bool else ""
-    )

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
-from lifeteach_tools.pictures.scene import INK, PAPER, RULED, SHARPNESS, Scene
+from lifeteach_tools.pictures.scene import INK, PAPER, RULED, SHARPNESS, Point, Scene, Shape
 from lifeteach_tools.pictures.style import BLUE, GREEN, ORANGE, PURPLE
 
 PLAIN_NUMBERS = "{x:,.10g}"  # 1,000,000 on an axis, and not 1e6
@@ -41,12 +41,12 @@ def scene_png(scene: Scene) -> bytes:
     figure = new_figure(scene.width, scene.height)
     to_pixels = Affine2D().scale(SHARPNESS, -SHARPNESS).translate(0, figure.bbox.height)
     # A stamp is several shapes, repeated at several places. Any other shape is itself, once.
-    placed = [
-        (part, place)
-        for shape in scene.shapes
-        for place in shape.get("places", [(0, 0)])
-        for part in shape.get("shapes", [shape])
-    ]
+    placed: list[tuple[Shape, Point]] = []
+    for shape in scene.shapes:
+        if shape["kind"] == "stamp":
+            placed += [(part, place) for place in shape["places"] for part in shape["shapes"]]
+        else:
+            placed.append((shape, (0, 0)))
     for order, (shape, place) in enumerate(placed):
         transform = Affine2D().translate(*place) + to_pixels
         if shape["kind"] == "path":
@@ -77,7 +77,7 @@ def scene_png(scene: Scene) -> bytes:
                 transform=transform,
                 zorder=order,
             )
-        else:  # a bitmap
+        elif shape["kind"] == "bitmap":
             bits = np.frombuffer(shape["bits"], np.uint8)
             cells = np.unpackbits(bits, count=shape["rows"] * shape["columns"])
             palette = (to_rgba_array(["none", INK]) * 255).astype(np.uint8)

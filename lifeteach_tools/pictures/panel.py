@@ -1,15 +1,13 @@
-"""A picture as plain data, so that any module can describe one without loading matplotlib."""
+"""A grid and its marks as plain data, so that any module can describe a picture cheaply."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Cell = tuple[int, int]
+Cell = tuple[int, int]  # row, column
 
-# What a mark on a cell means. display/style.py says how each looks.
+# The marks that a cell can have, with their usual words in a legend. style.py says how each looks.
 MARKS = {
     "old": "old",
     "new": "new",
@@ -30,13 +28,14 @@ class Panel:
     """One titled grid. Booleans are drawn as live and dead cells, and anything else as text.
 
     Cells of one dimension are a list. It is kept as row 0, and its booleans read True and False.
+    So `Panel("a", np.array([3, 1]), {"wrong": [(0, 1)]})` crosses out `a[1]`.
     """
 
     title: str
-    cells: NDArray[Any]
+    cells: np.ndarray
     marks: dict[str, list[Cell]] = field(default_factory=dict)  # keyed as MARKS; indexes `cells`
     origin: Cell = (0, 0)  # which cell of a larger board is at the top left
-    above: NDArray[Any] | None = None  # a saved row, drawn over the grid; marks call it row -1
+    above: np.ndarray | None = None  # a saved row, drawn over the grid; marks call it row -1
     note: str = ""  # text under the grid
     pointers: dict[str, int] = field(default_factory=dict)  # index variables, under their columns
     row_names: tuple[str, ...] = ()  # instead of their numbers, in up to five letters
@@ -46,50 +45,63 @@ class Panel:
             self.cells = self.cells.astype(object)[None]
 
     @property
+    def is_boolean(self) -> bool:
+        return self.cells.dtype == np.bool_
+
+    @property
     def is_list(self) -> bool:
         """Say whether it is a single row that is no part of a board, and so needs no row number."""
         one_row = len(self.cells) == 1 and not self.origin[0] and self.above is None
-        return one_row and (self.cells.dtype != bool or bool(self.pointers))
+        return one_row and (not self.is_boolean or bool(self.pointers))
 
     def __str__(self) -> str:
-        top, left = self.origin
-        start = f"entry {left}" if self.is_list else f"cell {self.origin}"
-        lines = [self.title + (f" (from {start})" if top or left else "")]
-        lines += [] if self.above is None else [f"above: {as_text(self.above[None])}"]
-        lines += [f"rows: {', '.join(self.row_names)}"] if self.row_names else []
+        lines = [self.title]
+        if any(self.origin):
+            start = f"entry {self.origin[1]}" if self.is_list else f"cell {self.origin}"
+            lines[0] += f" (from {start})"
+        if self.above is not None:
+            lines.append(f"above: {as_text(self.above[None])}")
+        if self.row_names:
+            lines.append(f"rows: {', '.join(self.row_names)}")
         pointers = ", ".join(f"{name} = {at}" for name, at in self.pointers.items())
         lines += [as_text(self.cells) if self.cells.size else "empty", pointers, self.note]
         for mark, cells in self.marks.items():
             if cells:
-                lines.append(f"{MARKS[mark]}: {' '.join(self._name(*cell) for cell in cells)}")
+                lines.append(f"{MARKS[mark]}: {' '.join(map(self.name_of, cells))}")
         return "\n".join(filter(None, lines))
 
-    def _name(self, i: int, j: int) -> str:
+    def name_of(self, cell: Cell) -> str:
+        """Write where a cell is in the whole list or board, of which this may be only a part."""
+        i, j = cell
         top, left = self.origin
         if i < 0:
             return f"above[{j + left}]"
         return f"[{j + left}]" if self.is_list else f"({i + top}, {j + left})"
 
 
-def label(value: Any, most: int = 14) -> str:
+def label(value: object, most: int = 14) -> str:
     """Write a value in no more than about `most` letters."""
-    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
     if isinstance(value, float):
         return f"{value:.6g}"
     if isinstance(value, int) and abs(value) >= 10 ** (most - 1):
-        return f"{Decimal(value):.4e}"  # a float could not hold it
+        return f"{Decimal(value):.4e}"  # it may be too large for a float
     text = repr(value)
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def corner_around(cell: Cell, shape: tuple[int, ...], span: int) -> Cell:
     """Return the top left of a window, `span` across, as near centred on a cell as will fit."""
-    top, left = (max(0, min(k - span // 2, n - span)) for k, n in zip(cell, shape, strict=True))
+    top, left = (
+        max(0, min(index - span // 2, length - span))
+        for index, length in zip(cell, shape, strict=True)
+    )
     return top, left
 
 
-def as_text(cells: NDArray[Any], between: str = "\n") -> str:
-    """Write a grid a row at a time, with O for alive and . for dead."""
+def as_text(cells: np.ndarray, between: str = "\n") -> str:
+    """Write a grid a row at a time, with O for True and . for False."""
     if cells.dtype == bool:
         return between.join("".join(row) for row in np.where(cells, "O", "."))
     return between.join(" ".join(f"{label(value, 40):>2}" for value in row) for row in cells)

@@ -10,8 +10,9 @@ from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.pictures.picture import Picture
 from lifeteach_tools.pictures.scene import FAINT, LETTER, Scene
 
-SHADES = {"#": "new", ".": "old", "?": None}
-SIZE, TOP = 40, 46
+SHADES = {"#": "new", ".": "old"}
+SIZE = 40  # of an entry
+TOP = 46  # of the list, which leaves room for the labels
 
 
 def regions(
@@ -19,36 +20,43 @@ def regions(
 ) -> Picture:
     """Draw a list typed as "###....", with a label for each run, and keywords as its indices.
 
+        draw.regions("values", "###.....", ["done", "to do"], "carried: total", k=3)
+
     `#` is striped, `.` is grey and `?` is left blank. `note` says what the loop carries.
     """
-    runs = [len(list(run)) for _, run in groupby(entries)]
-    if not runs or set(entries) - set(SHADES) or len(labels) != len(runs):
+    lengths = [len(list(run)) for _, run in groupby(entries)]
+    if not lengths or set(entries) - set("#.?") or len(labels) != len(lengths):
         raise ValueError('Type the list with "#", "." and "?", and give one label for each run.')
     marks = {
-        mark: [(0, p) for p, entry in enumerate(entries) if entry == letter]
+        mark: [(0, place) for place, entry in enumerate(entries) if entry == letter]
         for letter, mark in SHADES.items()
-        if mark
     }
     panel = Panel("", np.zeros((1, len(entries)), dtype=bool), marks, pointers=indices)
-    scene, x = Scene(), 30 + len(name) * 13 * LETTER
+    scene = Scene()
+    x = 30 + len(name) * 13 * LETTER
     scene.text(x - 12, TOP + SIZE / 2, name, align="right", mono=True)
     grid(scene, panel, x, TOP, SIZE, rulers="")
 
-    words, start = [], 0
-    for label, length in zip(labels, runs, strict=True):
-        a, b = x + start * SIZE, x + (start + length) * SIZE
-        scene.box(a, TOP, b - a, SIZE, weight=2)
-        scene.path(
-            [(a + 4, TOP - 5), (a + 4, TOP - 12), (b - 4, TOP - 12), (b - 4, TOP - 5)], FAINT
-        )
-        scene.text((a + b) / 2, TOP - 24, label, align="center")
+    phrases = []
+    start = 0
+    for label, length in zip(labels, lengths, strict=True):
+        scene.box(x + start * SIZE, TOP, length * SIZE, SIZE, weight=2)
+        bracket(scene, x + start * SIZE, x + (start + length) * SIZE, TOP, label)
         ends = {start + length - 1: "last", start: "first"}
         held = [f"{index} at its {ends[at]} entry" for index, at in indices.items() if at in ends]
-        words.append(f"“{label}”" + (f" (with {' and '.join(held)})" if held else ""))
+        phrases.append(f"“{label}”" + (f" (with {' and '.join(held)})" if held else ""))
         start += length
 
     bottom = pointers(scene, panel, x, TOP + SIZE, SIZE)
-    for k, line in enumerate(note.splitlines()):
-        scene.text(x, bottom + 18 + 18 * k, line)
-    scene.description = f"The list {name}, in regions: {', then '.join(words)}. {note}".strip()
+    for number, line in enumerate(note.splitlines(), 1):
+        scene.text(x, bottom + 18 * number, line)
+    scene.description = f"The list {name}, in regions: {', then '.join(phrases)}. {note}".strip()
     return Picture.of(scene)
+
+
+def bracket(scene: Scene, left: float, right: float, top: float, label: str) -> None:
+    """Name the cells between `left` and `right`, of a row whose upper edge is at `top`."""
+    left += 4
+    right -= 4
+    scene.path([(left, top - 5), (left, top - 12), (right, top - 12), (right, top - 5)], FAINT)
+    scene.text((left + right) / 2, top - 24, label, align="center")

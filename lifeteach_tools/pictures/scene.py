@@ -1,36 +1,102 @@
-"""A drawing as a list of shapes. painter_matplotlib.py paints it, and so does shapes.js.
+"""A drawing as a list of shapes, which picture.py paints as an image and shapes.js on a canvas.
 
 So a widget and the picture that stands in for it are the same drawing. Units are CSS pixels, with
-y downwards.
+y downwards. The shapes are dictionaries because they are sent to the browser as they are.
 """
 
 import math
 import textwrap
-from typing import Any
+from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 
-from lifeteach.board import Board, Cell
+from lifeteach_tools.pictures.panel import Cell
 
 Point = tuple[float, float]
+Align = Literal["left", "center", "right"]
+
 # Every drawing is on its own light card, so that it reads the same in either JupyterLab theme.
-PAPER, INK, FAINT, RULED = "#fdfdfb", "#1f2933", "#59636e", "#c5cad0"
+PAPER = "#fdfdfb"
+INK = "#1f2933"
+FAINT = "#59636e"
+RULED = "#c5cad0"
 MARGIN = 14
 SHARPNESS = 2  # pixels of a PNG to one CSS pixel
-LETTER = 0.6  # the width of a letter, as a fraction of its size
+LETTER = 0.6  # the width of a bold or monospaced letter, as a fraction of its size
+
+
+class Polyline(TypedDict):
+    kind: Literal["path"]
+    points: list[Point]
+    stroke: str | None
+    weight: float
+    fill: str | None
+    dashed: bool
+
+
+class Disc(TypedDict):
+    kind: Literal["disc"]
+    x: float
+    y: float
+    radius: float
+    fill: str
+
+
+class Text(TypedDict):
+    kind: Literal["text"]
+    x: float
+    y: float
+    text: str
+    size: float
+    fill: str
+    align: Align
+    bold: bool
+    mono: bool
+
+
+class Stamp(TypedDict):
+    kind: Literal["stamp"]
+    shapes: list["Shape"]
+    places: list[Point]
+
+
+class Bitmap(TypedDict):
+    kind: Literal["bitmap"]
+    x: float
+    y: float
+    width: float
+    height: float
+    rows: int
+    columns: int
+    bits: bytes  # row after row, as `np.packbits` gives them
+
+
+Shape = Polyline | Disc | Text | Stamp | Bitmap
+
+
+class ClickArea(NamedTuple):
+    """A grid of square cells that responds to the mouse."""
+
+    x: float
+    y: float
+    size: float
+    shape: Cell
+    origin: Cell  # the row and column of its top left cell
 
 
 class Scene:
+    """A drawing, which grows to the right and downwards to hold whatever is drawn in it."""
+
     def __init__(self, description: str = "") -> None:
         self.description = description  # in words, for screen readers and for nbval
-        self.detail = ""  # the cells, as text
-        self.shapes: list[dict[str, Any]] = []
+        self.detail = ""  # the cells as text, for the same readers
+        self.shapes: list[Shape] = []
         self.marks: set[str] = set()  # those used so far, for the legend
         self.width = self.height = 0.0
         self.clickable = True  # whether the grids drawn from now on respond to the mouse
-        self._targets: list[tuple[float, float, float, Cell, Cell]] = []
+        self.click_areas: list[ClickArea] = []
 
-    def _add(self, right: float, bottom: float, **shape: Any) -> None:
+    def _add(self, shape: Shape, right: float, bottom: float) -> None:
         self.shapes.append(shape)
         self.width = max(self.width, right + MARGIN)
         self.height = max(self.height, bottom + MARGIN)
@@ -43,25 +109,36 @@ class Scene:
         fill: str | None = None,
         dashed: bool = False,
     ) -> None:
-        right, bottom = map(max, zip(*points, strict=True))
-        style = {"stroke": stroke, "weight": weight, "fill": fill, "dashed": dashed}
-        self._add(right, bottom, kind="path", points=points, **style)
+        """Join the points with a line of the colour `stroke`, and perhaps fill the shape."""
+        shape = Polyline(
+            kind="path", points=points, stroke=stroke, weight=weight, fill=fill, dashed=dashed
+        )
+        self._add(shape, *furthest(points))
 
-    def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
+    def box(
+        self,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        stroke: str | None = INK,
+        weight: float = 1,
+        fill: str | None = None,
+        dashed: bool = False,
+    ) -> None:
         corners = [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
-        self.path([*corners, *corners[:2]], **style)
+        self.path(closed(corners), stroke, weight, fill, dashed)
 
     def arrow(self, start: Point, end: Point, colour: str = INK) -> None:
-        angle = math.atan2(start[1] - end[1], start[0] - end[0])
-        barbs = [
-            (end[0] + 9 * math.cos(a), end[1] + 9 * math.sin(a))
-            for a in (angle - 0.35, angle + 0.35)
-        ]
+        x, y = end
+        backwards = math.atan2(start[1] - y, start[0] - x)
+        angles = (backwards - 0.35, backwards + 0.35)
+        barbs = [(x + 9 * math.cos(angle), y + 9 * math.sin(angle)) for angle in angles]
         self.path([start, end], colour, 1.3)
         self.path([end, *barbs], None, fill=colour)
 
     def disc(self, x: float, y: float, radius: float, fill: str = INK) -> None:
-        self._add(x + radius, y + radius, kind="disc", x=x, y=y, radius=radius, fill=fill)
+        self._add(Disc(kind="disc", x=x, y=y, radius=radius, fill=fill), x + radius, y + radius)
 
     def text(
         self,
@@ -70,46 +147,75 @@ class Scene:
         text: str,
         size: float = 13,
         fill: str = INK,
-        align: str = "left",
+        align: Align = "left",
         bold: bool = False,
         mono: bool = False,
     ) -> None:
         """Write one line, with its middle at height y."""
-        reach = len(text) * size * (LETTER if bold or mono else 0.54)
-        right = x + reach * {"left": 1, "center": 0.5, "right": 0}[align]
-        style = {"size": size, "fill": fill, "align": align, "bold": bold, "mono": mono}
-        self._add(right, y + size / 2, kind="text", x=x, y=y, text=text, **style)
+        shape = Text(
+            kind="text",
+            x=x,
+            y=y,
+            text=text,
+            size=size,
+            fill=fill,
+            align=align,
+            bold=bold,
+            mono=mono,
+        )
+        # An estimate, since only the painter knows the font.
+        width = len(text) * size * (LETTER if bold or mono else 0.54)
+        right = x + width * {"left": 1, "center": 0.5, "right": 0}[align]
+        self._add(shape, right, y + size / 2)
 
-    def paragraph(self, x: float, y: float, text: str, width: float, **style: Any) -> float:
+    def paragraph(
+        self, x: float, y: float, text: str, width: float, size: float = 13, fill: str = INK
+    ) -> float:
         """Write wrapped text, and return the y of the line after it."""
         for line in textwrap.wrap(text, int(width / 7.1)):
-            self.text(x, y, line, **style)
+            self.text(x, y, line, size, fill)
             y += 18
         return y
 
     def stamp(self, motif: "Scene", places: list[Point]) -> None:
-        """Draw another scene's shapes at each of several places."""
+        """Draw another scene's shapes at each of several places. They are sent only once."""
         if places:
-            right, bottom = map(max, zip(*places, strict=True))
-            reach = right + motif.width - MARGIN, bottom + motif.height - MARGIN
-            self._add(*reach, kind="stamp", shapes=motif.shapes, places=places)
+            right, bottom = furthest(places)
+            shape = Stamp(kind="stamp", shapes=motif.shapes, places=places)
+            self._add(shape, right + motif.width - MARGIN, bottom + motif.height - MARGIN)
             self.marks |= motif.marks
 
-    def bitmap(self, x: float, y: float, size: float, board: Board) -> None:
-        """Draw a large board as one image, each cell `size` across."""
-        rows, columns = board.shape
-        area = {"x": x, "y": y, "width": columns * size, "height": rows * size}
-        cells = {"rows": rows, "columns": columns, "bits": np.packbits(board).tobytes()}
-        self._add(x + columns * size, y + rows * size, kind="bitmap", **area, **cells)
-
-    def target(self, x: float, y: float, size: float, shape: Cell, origin: Cell = (0, 0)) -> None:
-        """Make a grid of cells clickable."""
-        if self.clickable:
-            self._targets.append((x, y, size, shape, origin))
+    def bitmap(self, x: float, y: float, size: float, cells: np.ndarray) -> None:
+        """Draw a large grid of booleans as one image, each cell `size` across."""
+        rows, columns = cells.shape
+        shape = Bitmap(
+            kind="bitmap",
+            x=x,
+            y=y,
+            width=columns * size,
+            height=rows * size,
+            rows=rows,
+            columns=columns,
+            bits=np.packbits(cells).tobytes(),
+        )
+        self._add(shape, x + columns * size, y + rows * size)
 
     def cell_at(self, x: float, y: float) -> Cell | None:
-        for left, top, size, (rows, columns), origin in self._targets:
-            i, j = int((y - top) // size), int((x - left) // size)
+        """Return the clickable cell that is at this point, if there is one."""
+        for left, top, size, (rows, columns), origin in self.click_areas:
+            i = int((y - top) // size)
+            j = int((x - left) // size)
             if 0 <= i < rows and 0 <= j < columns:
                 return origin[0] + i, origin[1] + j
         return None
+
+
+def furthest(points: list[Point]) -> Point:
+    """Return the largest x and the largest y."""
+    right, bottom = map(max, zip(*points, strict=True))
+    return right, bottom
+
+
+def closed(corners: list[Point]) -> list[Point]:
+    """Go round a shape and on along its first side, so that the first corner is joined too."""
+    return corners + corners[:2]

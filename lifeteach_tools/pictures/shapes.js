@@ -1,8 +1,10 @@
 // Paints the shapes of a Scene (see scene.py) on a canvas, for canvas.js and painter_browser.py.
 // The second runs in a web worker, so nothing here may use `document`.
 
-const sheet = new OffscreenCanvas(1, 1); // where a bitmap is put together
+const INK = 0x33291f; // scene.py's INK, in the order in which a pixel is stored: blue, green, red
+const scratch = new OffscreenCanvas(1, 1); // where a bitmap is put together
 
+// One function for each kind of shape.
 const painters = {
   path(pen, shape) {
     pen.beginPath();
@@ -15,11 +17,13 @@ const painters = {
       pen.stroke();
     }
   },
+
   disc(pen, shape) {
     pen.beginPath();
     pen.arc(shape.x, shape.y, shape.radius, 0, 2 * Math.PI);
     pen.fill();
   },
+
   text(pen, shape) {
     const family = shape.mono
       ? '"DejaVu Sans Mono", Menlo, Consolas, monospace'
@@ -28,6 +32,7 @@ const painters = {
     pen.textAlign = shape.align;
     pen.fillText(shape.text, shape.x, shape.y + shape.size * 0.35);
   },
+
   stamp(pen, shape) {
     for (const [x, y] of shape.places) {
       pen.translate(x, y);
@@ -35,27 +40,40 @@ const painters = {
       pen.translate(-x, -y);
     }
   },
+
   bitmap(pen, shape) {
-    // Where several cells share a screen pixel, its darkness is the fraction that are alive.
-    const { rows, columns } = shape;
-    const shift = shape.width * pen.getTransform().a <= columns / 2 ? 1 : 0;
-    const [width, height] = [(columns + shift) >> shift, (rows + shift) >> shift];
-    const image = new ImageData(width, height);
-    const pixels = new Uint32Array(image.data.buffer).fill(0x33291f); // INK, as BGR, see-through
-    const bits = new Uint8Array(shape.bits.buffer, shape.bits.byteOffset, shape.bits.byteLength);
-    const opacity = (255 >> (2 * shift)) << 24;
-    for (let i = 0, k = 0; i < rows; i++) {
-      const row = (i >> shift) * width;
-      for (let j = 0; j < columns; j++, k++) {
-        pixels[row + (j >> shift)] += -((bits[k >> 3] >> (7 - (k & 7))) & 1) & opacity;
-      }
-    }
-    if (sheet.width !== width || sheet.height !== height) Object.assign(sheet, { width, height });
-    sheet.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
-    pen.imageSmoothingEnabled = shape.width * pen.getTransform().a < width;
-    pen.drawImage(sheet, shape.x, shape.y, shape.width, shape.height);
+    const screenPixels = shape.width * pen.getTransform().a;
+    const image = imageOf(shape, screenPixels <= shape.columns / 2);
+    resize(scratch, image.width, image.height);
+    scratch.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
+    pen.imageSmoothingEnabled = screenPixels < image.width;
+    pen.drawImage(scratch, shape.x, shape.y, shape.width, shape.height);
   },
 };
+
+// Give each cell a pixel. If `halved`, four cells share one, and each adds a quarter of its opacity.
+function imageOf({ rows, columns, bits }, halved) {
+  const shift = halved ? 1 : 0;
+  const image = new ImageData((columns + shift) >> shift, (rows + shift) >> shift);
+  const pixels = new Uint32Array(image.data.buffer).fill(INK); // transparent, so far
+  const bytes = new Uint8Array(bits.buffer, bits.byteOffset, bits.byteLength);
+  const opacity = (halved ? 63 : 255) << 24;
+  let cell = 0;
+  for (let i = 0; i < rows; i++) {
+    const rowStart = (i >> shift) * image.width;
+    for (let j = 0; j < columns; j++, cell++) {
+      const alive = (bytes[cell >> 3] >> (7 - (cell & 7))) & 1;
+      // -1 is all ones. An `if` here is slower, since a random board gives no pattern to predict.
+      pixels[rowStart + (j >> shift)] += -alive & opacity;
+    }
+  }
+  return image;
+}
+
+// Setting a canvas's size is slow, even when it is the size that it has already.
+function resize(canvas, width, height) {
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}
 
 function draw(pen, shapes) {
   for (const shape of shapes) {

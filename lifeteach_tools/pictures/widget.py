@@ -1,34 +1,40 @@
-"""What every widget shares: controls, a canvas, a caption, and a picture for when it is off."""
+"""What every widget shares: controls, a canvas, a caption, and a picture for when it cannot run.
+
+All of a widget's state is in Python. canvas.js sends each click, key and tick here, the widget
+changes its state, and the whole scene is drawn again and sent back.
+"""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Literal, TypedDict, TypeVar
 
 import anywidget
 import ipywidgets
-import numpy as np
 import traitlets
 
-from lifeteach import guards
-from lifeteach.board import AnyBoard, Board, Cell
+from lifeteach_tools.pictures.panel import Cell
 from lifeteach_tools.pictures.picture import Picture
-from lifeteach_tools.pictures.scene import PAPER, Scene
+from lifeteach_tools.pictures.scene import FAINT, MARGIN, PAPER, Scene
 
 ARROWS = {"ArrowLeft": (0, -1), "ArrowRight": (0, 1), "ArrowUp": (-1, 0), "ArrowDown": (1, 0)}
 PRESS = ("Enter", " ")
+Action = Callable[[], object]
 Control = TypeVar("Control", bound=ipywidgets.Widget)
 
 
-def small_copy(board: AnyBoard, most: int = 24) -> Board:
-    if max(guards.require_board(board)) > most:
-        raise ValueError(f"This widget takes a board of up to {most} x {most}.")
-    return np.array(board)
+class CanvasEvent(TypedDict):
+    """A message from canvas.js. A key has `key` and `shift`; a click or a drag has `x` and `y`."""
+
+    kind: Literal["tick", "key", "click", "drag"]
+    key: str
+    shift: bool
+    x: float
+    y: float
 
 
-def menu(label: str, options: Any, **more: Any) -> ipywidgets.Dropdown:
-    layout = {"width": "max-content"}
-    return ipywidgets.Dropdown(description=label, options=options, layout=layout, **more)
+def menu(label: str, options: Sequence[str]) -> ipywidgets.Dropdown:
+    return ipywidgets.Dropdown(description=label, options=options, layout={"width": "max-content"})
 
 
 class Canvas(anywidget.AnyWidget):
@@ -42,15 +48,20 @@ class Canvas(anywidget.AnyWidget):
 
 
 class Explorer:
-    """A subclass makes its controls, calls `lay_out`, and says how to `draw` its state."""
+    """A widget. A subclass makes its controls, calls `lay_out`, and says how to `draw` its state.
+
+    It overrides `moved`, `pressed`, `tick` or `key` to hear what the user does on the canvas.
+    """
 
     help = "Click a cell to switch it, or move with the arrow keys and press Enter."  # on screen
-    keys: Sequence[str] = (*ARROWS, *PRESS)  # what the canvas takes; JupyterLab keeps the rest
+    keys: Sequence[str] = (*ARROWS, *PRESS)  # those that are sent to `key`
     shape: Cell = (1, 1)  # where the cursor may go
     cursor: Cell = (0, 0)
     pause: int | None = None  # milliseconds between calls of `tick`, while playing
-    pen: Cell | None = None  # the cell that a drag has just come from
-    _busy, _frames, _dragging = True, 0, False
+    dragged_from: Cell | None = None  # the last cell of a drag, unless it was outside the grid
+    _dragging = False
+    _busy = True  # while this is so, it is our own code that is setting the controls
+    _frames = 0
 
     def draw(self) -> Scene:
         raise NotImplementedError
@@ -65,22 +76,25 @@ class Explorer:
         """It is time for the next frame."""
 
     def key(self, key: str, shift: bool) -> None:
+        """One of `keys` was pressed. An arrow moves the cursor, by ten cells with Shift."""
         if key in ARROWS:
-            (i, j), (down, across), far = self.cursor, ARROWS[key], 10 if shift else 1
-            self.cursor = (
-                min(max(i + down * far, 0), self.shape[0] - 1),
-                min(max(j + across * far, 0), self.shape[1] - 1),
+            distance = 10 if shift else 1
+            i, j = (
+                min(max(index + way * distance, 0), length - 1)
+                for index, way, length in zip(self.cursor, ARROWS[key], self.shape, strict=True)
             )
+            self.cursor = (i, j)
             self.moved()
         elif key in PRESS:
             self.pressed(dragging=False)
 
-    def button(self, label: str, action: Callable[[], Any], tip: str = "") -> ipywidgets.Button:
+    def button(self, label: str, action: Action, tip: str = "") -> ipywidgets.Button:
+        """Make a button that does `action`, and then redraws."""
         button = ipywidgets.Button(description=label, tooltip=tip or label)
         button.on_click(lambda _: self.act(action))
         return button
 
-    def control(self, control: Control, action: Callable[[], Any] = lambda: None) -> Control:
+    def control(self, control: Control, action: Action = lambda: None) -> Control:
         """Redraw, after `action`, whenever the control's value changes."""
         control.observe(lambda _: self.act(action), "value")
         control.style.description_width = "initial"
@@ -91,28 +105,25 @@ class Explorer:
     ) -> None:
         """Put rows of controls over the canvas, and perhaps one under it."""
         self.canvas = Canvas()
-        self.canvas.on_msg(
-            lambda _, event, __: self.act(lambda: self._handle(event), event["kind"] != "tick")
-        )
-        self.problem = ipywidgets.HTML().add_class("lifeteach-problem")
-        # A message goes last: above the canvas, it would move the cells from under the mouse.
-        under = [ipywidgets.HBox(below), self.problem]
-        self.box = ipywidgets.VBox([*map(ipywidgets.HBox, rows), self.canvas, *under])
-        self.box.add_class("lifeteach")
-        self._redraw()
+        self.canvas.on_msg(self._receive)
+        self.problem = ipywidgets.HTML().add_class("lifeteach-problem")  # canvas.css places it
+        last_row = ipywidgets.HBox(below).add_class("lifeteach-below")
+        parts = [*map(ipywidgets.HBox, rows), self.problem, self.canvas, last_row]
+        self.box = ipywidgets.VBox(parts).add_class("lifeteach")
+        self.redraw()
         self._busy = False
 
-    def act(self, action: Callable[[], Any], by_user: bool = True) -> None:
+    def act(self, action: Action, by_user: bool = True) -> None:
         """Do something and redraw. Jupyter shows a callback's error nowhere, so show it here."""
-        if self._busy:  # a control was set by our own code, which will redraw
+        if self._busy:
             return
         self._busy = True
         try:
             if by_user:
                 self.problem.value = ""
-            for part in (action, self._redraw):
+            for step in (action, self.redraw):
                 try:
-                    part()
+                    step()
                 except Exception as error:
                     self.alert(str(error) or repr(error))
         finally:
@@ -122,26 +133,7 @@ class Explorer:
         """Show a message until the user next does something."""
         self.problem.value = f"<span role='alert'>{html.escape(text)}</span>"
 
-    def _handle(self, event: dict[str, Any]) -> None:
-        if event["kind"] == "tick":
-            self.tick()
-        elif event["kind"] == "key":
-            self.key(event["key"], event["shift"])
-        else:
-            self._point(self.scene.cell_at(event["x"], event["y"]), event["kind"])
-
-    def _point(self, cell: Cell | None, kind: str) -> None:
-        """Follow the mouse. A drag begins at the first cell that it touches."""
-        if kind == "click":
-            self._dragging = False
-        if cell:
-            self.cursor = cell
-            self.moved()
-            self.pressed(self._dragging)
-            self._dragging = True
-        self.pen = cell
-
-    def _redraw(self) -> None:
+    def redraw(self) -> None:
         self.scene = scene = self.draw()
         self._frames += 1
         self.canvas.scene = {
@@ -151,15 +143,46 @@ class Explorer:
             "paper": PAPER,
             "shapes": scene.shapes,
             "description": scene.description,
+            "detail": scene.detail,
             "help": f"{self.help} Escape leaves.",
             "keys": list(self.keys),
             "pause": self.pause,
         }
 
+    def _receive(self, _canvas: Canvas, event: CanvasEvent, _buffers: object) -> None:
+        if event["kind"] == "tick":
+            self.act(self.tick, by_user=False)
+        elif event["kind"] == "key":
+            self.act(lambda: self.key(event["key"], event["shift"]))
+        else:
+            self.act(lambda: self._follow_mouse(event))
+
+    def _follow_mouse(self, event: CanvasEvent) -> None:
+        """A drag may start outside the grid, and then the first cell that it touches is clicked."""
+        if event["kind"] == "click":
+            self._dragging = False
+        cell = self.scene.cell_at(event["x"], event["y"])
+        if cell:
+            self.cursor = cell
+            self.moved()
+            self.pressed(self._dragging)
+            self._dragging = True
+        self.dragged_from = cell
+
     def __repr__(self) -> str:
         return repr(Picture.of(self.scene))
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **_: object) -> tuple[Mapping[str, object], object]:
         """Offer the live widget, and the same drawing as a picture for wherever it cannot run."""
+        if ipywidgets.__version__.startswith("7."):  # as in Colab
+            return self._captioned_picture()._repr_mimebundle_()
         data, metadata = Picture.of(self.scene)._repr_mimebundle_()
-        return {**self.box._repr_mimebundle_(), **data}, metadata
+        return self.box._repr_mimebundle_() | data, metadata
+
+    def _captioned_picture(self) -> Picture:
+        scene = self.draw()
+        width = max(scene.width, 440)
+        y = scene.paragraph(MARGIN, scene.height + 6, scene.description.replace("`", ""), width)
+        note = "This is only a picture. The widget that you can operate needs ipywidgets 8."
+        scene.paragraph(MARGIN, y, note, width, 12, FAINT)
+        return Picture.of(scene)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from lifeteach_tools.pictures.card import Rich
 from lifeteach_tools.pictures.panel import Panel
+from lifeteach_tools.pictures.results import Rich
 from lifeteach_tools.prover.model.goals import Kind as Kind
 from lifeteach_tools.prover.model.goals import Miswritten as Miswritten
 from lifeteach_tools.prover.model.goals import Unsupported as Unsupported

@@ -23,7 +23,7 @@ def grey(image):
 def test_the_pixels_show_the_board(shape):
     board = soup(*shape)
     scene = lt.live(board).scene
-    pixels, (x, y, size, _, _) = grey(Picture.of(scene)), scene._targets[0]
+    pixels, (x, y, size, _, _) = grey(Picture.of(scene)), scene.click_areas[0]
     rows, columns = (
         ((np.arange(n) + 0.5) * size + at) * SHARPNESS for n, at in zip(shape, (y, x), strict=True)
     )
@@ -74,7 +74,7 @@ def test_the_sliding_sums_give_the_true_counts():
     for i in range(4):
         drawn = draw.sums(board, i, range(1, 6))
         counts = [lt.count_neighbours(board, i, j) for j in range(1, 6)]
-        assert re.findall(r"= (\d) neighbours", drawn.description) == list(map(str, counts))
+        assert re.findall(r"= (\d) neighbour", drawn.description) == list(map(str, counts))
     with pytest.raises(ValueError, match=r"within range\(1, 6\)"):
         draw.sums(board, 1, range(3))
 

@@ -5,10 +5,15 @@ import pytest
 from support import oracle, picture, soup
 
 import lifeteach as lt
-from lifeteach_tools.course.figures import explore
+from lifeteach_tools.course.figures import explore, live
 
 SIMKIN = """x = 33, y = 21, rule = B3/S23
 2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo!"""
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_boards():
+    live.LATEST.clear()
 
 
 def send(widget, **event):
@@ -22,7 +27,7 @@ def press(widget, *keys):
 
 def drag(widget, *cells):
     """Put the mouse down on the first cell, and move it through the rest."""
-    x, y, size, _, _ = widget.scene._targets[0]
+    x, y, size, _, _ = widget.scene.click_areas[0]
     for k, (i, j) in enumerate(cells):
         send(widget, kind="drag" if k else "click", x=x + (j + 0.5) * size, y=y + (i + 0.5) * size)
 
@@ -165,7 +170,7 @@ def test_marking_the_done_cells_of_every_position():
         for k in range(widget.at[0] * 4 + widget.at[1]):
             drag(widget, divmod(k, 4))
         click(widget, "Check my marks")
-        assert "exactly right" in widget.scene.description
+        assert "That is correct" in widget.scene.description
         drag(widget, widget.at)
         click(widget, "Check my marks")
         assert "change the 1 crossed out" in widget.scene.description

@@ -1,7 +1,6 @@
-"""Pictures of boards and of the lessons' ideas."""
+"""The still pictures that a lesson can ask for. `lifeteach.display.draw` gives them out."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from IPython.core.getipython import get_ipython
@@ -9,14 +8,16 @@ from IPython.display import display
 
 from lifeteach import fast, guards
 from lifeteach.board import AnyBoard, Cell, cells_of
-from lifeteach_tools.course.figures import diagrams
+from lifeteach_tools.course.figures import bit_diagrams, diagrams
 from lifeteach_tools.course.figures.honeycomb import honeycomb
+from lifeteach_tools.course.figures.overview import course_map
 from lifeteach_tools.course.listing import Code, listing
 from lifeteach_tools.pictures.charts import bars, lines
 from lifeteach_tools.pictures.grids import side_by_side, summary
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.pictures.picture import Picture
 from lifeteach_tools.pictures.regions import regions
+from lifeteach_tools.pictures.scene import Scene
 from lifeteach_tools.running.limits import Limits
 
 __all__ = [
@@ -43,10 +44,11 @@ FEW = 8  # the most cells that a description lists
 class Shown(Picture):
     """A picture that appears at once, even in a loop, and not again as the value of its cell."""
 
-    _shown_in: int | None = None
+    _shown_in: int | None = None  # the number of the last cell run that showed it
 
     def _ipython_display_(self) -> None:
         shell = get_ipython()
+        # While a function is being checked it may be called thousands of times, so show nothing.
         if shell and not Limits.active and self._shown_in != shell.execution_count:
             self._shown_in = shell.execution_count
             data, metadata = self._repr_mimebundle_()
@@ -57,17 +59,17 @@ def describe(panels: Sequence[Panel]) -> str:
     """Say what a reader would see: which cells are alive or marked, if they are few."""
     sentences = []
     for panel in panels:
-        (top, left), words = panel.origin, summary(panel)
-        few_alive = panel.cells.dtype == bool and np.count_nonzero(panel.cells) <= FEW
+        words = summary(panel)
+        few_alive = panel.is_boolean and np.count_nonzero(panel.cells) <= FEW
         groups = {
             " at": cells_of(panel.cells) if few_alive else [],
             "; marked at": panel.marks.get("focus", []),
             "; wrong at": panel.marks.get("wrong", []),
         }
-        for label, cells in groups.items():
+        for lead, cells in groups.items():
             if cells:
-                names = [f"({i + top}, {j + left})" for i, j in cells[:FEW]]
-                words += f"{label} {', '.join(names)}{' and more' if cells[FEW:] else ''}"
+                words += f"{lead} {', '.join(map(panel.name_of, cells[:FEW]))}"
+                words += " and more" if cells[FEW:] else ""
         sentences.append(f"{words}.")
     return " ".join(sentences)
 
@@ -86,11 +88,13 @@ def show(
     titles = [title] if isinstance(title, str) else list(title)
     if not boards or len(titles) > len(boards):
         raise ValueError("show needs at least one board, and at most one title for each.")
-    panels, cells = [], [(i - corner[0], j - corner[1]) for i, j in mark]
-    for board, name in zip(boards, titles + [""] * len(boards), strict=False):
+    titles += [""] * (len(boards) - len(titles))
+    marked = [(i - corner[0], j - corner[1]) for i, j in mark]
+    panels = []
+    for board, name in zip(boards, titles, strict=True):
         is_numbers = isinstance(board, np.ndarray) and board.dtype.kind in "iu"
         shape = guards.require_cells(np.asarray(board) != 0 if is_numbers else board)
-        focus = [guards.require_cell(shape, *cell) for cell in cells]
+        focus = [guards.require_cell(shape, *cell) for cell in marked]
         panels.append(Panel(str(name), np.array(board), {"focus": focus}, corner))
     picture = Shown.of(side_by_side(panels, describe(panels), focus="marked"))
     picture._ipython_display_()
@@ -98,23 +102,17 @@ def show(
 
 
 def compare(right: AnyBoard, results: Mapping[str, AnyBoard]) -> Picture:
-    """Draw the right board beside others, with their wrong cells marked."""
-    panels = [Panel("Right", np.array(right))]
+    """Draw the correct board, `right`, beside others, with their wrong cells crossed out."""
+    panels = [Panel("Correct", np.array(right))]
     for title, board in results.items():
-        panels.append(
-            Panel(title, np.array(board), {"wrong": cells_of(np.not_equal(right, board))})
-        )
+        wrong = cells_of(np.not_equal(right, board))
+        panels.append(Panel(title, np.array(board), {"wrong": wrong}))
     return Picture.of(side_by_side(panels, describe(panels)))
 
 
-def source(*functions: Callable[..., Any]) -> Code:
+def source(*functions: Callable[..., object]) -> Code:
     """Show the code of lifeteach's own functions."""
     return Code("\n\n\n".join(map(listing, functions)))
-
-
-def course_map() -> Picture:
-    """Draw the lessons, and which builds on which."""
-    return Picture.of(diagrams.course_map())
 
 
 def rule() -> Picture:
@@ -141,14 +139,18 @@ def invariant(height: int, width: int, i: int, j: int, reads: bool = False) -> P
 
 
 def bits(words: Mapping[str, int], mark: int | None = None) -> Picture:
-    """Draw 32-bit words as binary numbers are written, with bit 0 on the right."""
-    return Picture.of(diagrams.bits([(name, word, mark) for name, word in words.items()]))
+    """Draw 32-bit words as binary numbers, with bit 0 on the right and `mark` framed."""
+    values = "; ".join(f"{name} is {int(word) % 2**32:b}" for name, word in words.items())
+    scene = Scene(f"Words in binary, with bit 0 on the right: {values}.")
+    named = [bit_diagrams.NamedWord(name, int(word), mark) for name, word in words.items()]
+    bit_diagrams.binary_words(scene, named)
+    return Picture.of(scene)
 
 
 def sums(board: AnyBoard, i: int, columns: range) -> Picture:
     """Draw left, middle and right as they slide along row i, through `columns`, none at an edge."""
-    width = guards.require_board(board)[1]
-    guards.require_cell((len(board), width), i, 0)
+    height, width = guards.require_board(board)
+    guards.require_cell((height, width), i, 0)
     require_columns(columns, range(1, width - 1))
     return Picture.of(diagrams.sliding_sums(np.array(board), i, columns))
 
@@ -162,12 +164,12 @@ def rows(words: Mapping[str, np.ndarray], columns: range) -> Picture:
             raise TypeError(f"{name!r} should be a one-dimensional array of uint64 words.")
         require_columns(columns, range(64 * len(row)))
     cells = {name: fast.to_cells(row.copy(), 1, 64 * len(row))[0] for name, row in words.items()}
-    return Picture.of(diagrams.packed_rows(cells, columns))
+    return Picture.of(bit_diagrams.packed_rows(cells, columns))
 
 
 def counter() -> Picture:
-    """Draw the circuit that adds a row of neighbours to every column's count."""
-    return Picture.of(diagrams.counter())
+    """Draw the circuit that adds two rows of neighbours to every column's count."""
+    return Picture.of(bit_diagrams.counter())
 
 
 def require_columns(columns: range, allowed: range) -> None:

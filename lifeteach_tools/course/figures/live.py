@@ -3,10 +3,11 @@
 import re
 import warnings
 from collections import deque
+from typing import NamedTuple
 
 import ipywidgets
 import numpy as np
-from numpy.typing import NDArray
+from IPython.core.getipython import get_ipython
 
 from lifeteach import guards
 from lifeteach.board import AnyBoard, Board, Cell, new_board
@@ -19,29 +20,41 @@ from lifeteach_tools.pictures.widget import Explorer, menu
 
 # The pause between frames in milliseconds, and the generations in each frame.
 SPEEDS = {"slow": (400, 1), "medium": (100, 1), "fast": (16, 1), "10 at a time": (16, 10)}
-MARGIN = 10  # dead cells round a pattern that the board has grown for, so that it has room to run
-WIDEST_TO_DRAW_ON = (
-    300  # in a wider view the cells are too small to aim at, and a click only points
-)
-UNDO_BYTES, UNDO_STEPS = 2**27, 1000
+ROOM_TO_RUN = 10  # dead cells round a pattern that the board has had to grow for
+WIDEST_TO_DRAW_ON = 300  # in a wider view the cells are too small to aim at
+MOST_UNDO_BYTES = 2**27
+MOST_UNDO_STEPS = 1000
+
+
+class UndoStep(NamedTuple):
+    """A board as it once was, with eight cells in a byte."""
+
+    bits: bytes
+    shape: Cell
+    generation: int
 
 
 class LiveBoard(Explorer):
     help = "Click or drag to draw. Arrow keys move (by ten with Shift), and Enter switches a cell."
 
     def __init__(self, board: Board, generation: int, view: int | None) -> None:
-        self.home, self.spans = board.shape, sorted({200, 40, view or 40}, reverse=True)
-        self.history: deque[tuple[NDArray[np.uint8], Cell, int]] = deque(maxlen=UNDO_STEPS)
-        self.ink, self.show_cursor = True, False
-        self.play = self.button("Play", self.toggle)
+        self._board = board
+        self.generation = generation
+        self.first_shape = board.shape
+        self.view_sizes = sorted({200, 40, view or 40}, reverse=True)
+        self.history: deque[UndoStep] = deque(maxlen=MOST_UNDO_STEPS)
+        self.playing = False
+        self.drawing_alive = True  # whether the present drag makes cells alive or dead
+        self.show_cursor = False
+
+        self.play = self.button("Play", self.play_or_pause)
         self.play.layout.min_width = "60px"  # room for "Pause", or its neighbours would shift
-        speed = "medium" if board.size < 10_000 else "fast"
-        self.speed = self.control(menu("Speed", list(SPEEDS), value=speed))
-        self.zoom = self.control(menu("View", []), self.centre)
+        self.speed = self.control(menu("Speed", list(SPEEDS)))
+        self.speed.value = "medium" if board.size < 10_000 else "fast"
+        self.zoom = self.control(menu("View", []), self.centre_view)
         self.classic = self.control(menu("Pattern", ["choose…", *CLASSICS]), self.load_classic)
         self.text = ipywidgets.Textarea(placeholder="Paste RLE or type a picture", rows=5)
         self.resize(board.shape, view)
-        self._board, self.generation = board, generation
         self.lay_out(
             [
                 self.play,
@@ -60,40 +73,45 @@ class LiveBoard(Explorer):
         """A copy of the board as it is now."""
         return self._board.copy()
 
-    @property
-    def playing(self) -> bool:
-        return bool(self.play.description == "Pause")
+    # Undo
 
-    def resize(self, shape: Cell, view: int | None = None) -> None:
-        """Offer the views that suit a board of this shape, and look at its middle."""
-        self.shape, self.cursor, side = shape, (shape[0] // 2, shape[1] // 2), max(shape)
-        closer = {f"{n} cells": n for n in self.spans if n < side}
-        self.zoom.options = {"whole board": side, **closer}
-        self.zoom.value = min(view or side, side)
-        self.zoom.layout.display = None if closer else "none"
-        self.centre()
+    def as_undo_step(self) -> UndoStep:
+        return UndoStep(np.packbits(self._board).tobytes(), self.shape, self.generation)
 
     def remember(self) -> None:
         """Keep the board for Undo, as it is about to change."""
-        self.history.append((np.packbits(self._board), self.shape, self.generation))
-        while sum(cells.nbytes for cells, _, _ in self.history) > UNDO_BYTES:
+        self.history.append(self.as_undo_step())
+        while sum(len(step.bits) for step in self.history) > MOST_UNDO_BYTES:
             self.history.popleft()
-
-    def replace(self, board: Board, generation: int) -> None:
-        if board.shape != self.shape:
-            self.resize(board.shape)
-        self._board, self.generation = board, generation
-        self.classic.index = 0  # the board no longer shows that pattern, so it can be chosen again
 
     def undo(self) -> None:
         if not self.history:
             raise ValueError("There is nothing to undo.")
-        cells, shape, generation = self.history.pop()
-        board = np.unpackbits(cells, count=shape[0] * shape[1]).view(bool).reshape(shape)
-        self.replace(board, generation)
-        self.play.description = "Play"  # or what has just come back would be gone again
+        bits, (height, width), generation = self.history.pop()
+        cells = np.unpackbits(np.frombuffer(bits, np.uint8), count=height * width)
+        self.replace(cells.view(bool).reshape(height, width), generation)
+        self.playing = False  # or what has just come back would be gone again
+
+    def take_over_from(self, earlier: "LiveBoard") -> None:
+        """Let Undo go back to what was on the board before its cell was run again."""
+        self.text.value = earlier.text.value
+        if earlier.history:
+            if earlier.as_undo_step() != self.as_undo_step():
+                earlier.remember()
+            self.history = earlier.history.copy()
+            self.alert("The cell ran again. Press Undo to bring back the board that you had.")
+
+    # Putting another board in
+
+    def replace(self, board: Board, generation: int) -> None:
+        if board.shape != self.shape:
+            self.resize(board.shape)
+        self._board = board
+        self.generation = generation
+        self.classic.index = 0  # the board no longer shows that pattern, so it can be chosen again
 
     def start(self, board: Board) -> None:
+        """Begin again, from this board as generation 0."""
         if self.generation or not np.array_equal(board, self._board):
             self.remember()
         self.replace(board, 0)
@@ -101,14 +119,15 @@ class LiveBoard(Explorer):
     def randomise(self) -> None:
         self.start(np.random.default_rng().integers(100, size=self.shape, dtype=np.uint8) < 35)
 
-    def load(self, cells: Board, margin: int = MARGIN) -> None:
+    def load(self, cells: Board, margin: int = ROOM_TO_RUN) -> None:
         """Start again with a pattern in the middle, on a larger board if it needs one."""
-        (height, width), (rows, columns) = self.home, cells.shape
+        height, width = self.first_shape
+        rows, columns = cells.shape
         if rows > height or columns > width:
-            height, width = max(height, rows + 2 * margin), max(width, columns + 2 * margin)
-        self.start(np.asarray(place(new_board(height, width), cells)))
-        if self.shape != self.home:
+            height = max(height, rows + 2 * margin)
+            width = max(width, columns + 2 * margin)
             self.alert(f"The board has grown to {height} x {width} to fit the pattern.")
+        self.start(np.asarray(place(new_board(height, width), cells)))
 
     def load_classic(self) -> None:
         if chosen := self.classic.index:
@@ -118,10 +137,13 @@ class LiveBoard(Explorer):
     def load_text(self) -> None:
         with warnings.catch_warnings(record=True, action="always") as doubts:
             cells = parse(self.text.value)
-        bounded = re.search(r":\s*P[0-9]", self.text.value, re.I)  # it comes with its own edges
-        self.load(cells, 0 if bounded else MARGIN)
+        # A rule such as B3/S23:P50,30, which `save` writes, says where the board's edges are.
+        has_edges = re.search(r":\s*P[0-9]", self.text.value, re.I)
+        self.load(cells, 0 if has_edges else ROOM_TO_RUN)
         if doubts:
             self.alert(" ".join(str(doubt.message) for doubt in doubts))
+
+    # Playing
 
     def advance(self, generations: int) -> None:
         self.replace(run(self._board, generations), self.generation + generations)
@@ -131,23 +153,37 @@ class LiveBoard(Explorer):
         self.remember()
         self.advance(1)
 
-    def toggle(self) -> None:
-        if not self.playing:
+    def play_or_pause(self) -> None:
+        self.playing = not self.playing
+        if self.playing:
             self.remember()
-        self.play.description = "Play" if self.playing else "Pause"
 
     def tick(self) -> None:
         if self.playing:
-            self.advance(SPEEDS[self.speed.value][1])
+            _, generations = SPEEDS[self.speed.value]
+            self.advance(generations)
 
-    def centre(self) -> None:
+    # Looking and drawing. The view is a square, `zoom.value` cells across, from `corner`.
+
+    def resize(self, shape: Cell, view: int | None = None) -> None:
+        """Offer the views that suit a board of this shape, and look at its middle."""
+        self.shape = shape
+        self.cursor = (shape[0] // 2, shape[1] // 2)
+        side = max(shape)
+        closer = {f"{size} cells": size for size in self.view_sizes if size < side}
+        self.zoom.options = {"whole board": side, **closer}
+        self.zoom.value = min(view or side, side)
+        self.zoom.layout.display = None if closer else "none"
+        self.centre_view()
+
+    def centre_view(self) -> None:
         self.corner = corner_around(self.cursor, self.shape, self.zoom.value)
 
     def moved(self) -> None:
         self.show_cursor = True
-        inside = zip(self.cursor, self.corner, strict=True)
-        if not all(0 <= at - start < self.zoom.value for at, start in inside):
-            self.centre()
+        offsets = np.subtract(self.cursor, self.corner)
+        if offsets.min() < 0 or offsets.max() >= self.zoom.value:
+            self.centre_view()
 
     def pressed(self, dragging: bool) -> None:
         self.show_cursor = True
@@ -155,25 +191,32 @@ class LiveBoard(Explorer):
             return
         if not dragging:
             self.remember()
-            self.ink, self.classic.index = not self._board[self.cursor], 0
+            self.drawing_alive = not self._board[self.cursor]
+            self.classic.index = 0
         # A fast drag skips cells, so draw a line from the last one.
-        start = self.pen if dragging and self.pen else self.cursor
+        start = self.dragged_from if dragging and self.dragged_from else self.cursor
         length = int(np.abs(np.subtract(self.cursor, start)).max()) + 1
         rows, columns = np.linspace(start, self.cursor, length).round().astype(int).T
-        self._board[rows, columns] = self.ink
+        self._board[rows, columns] = self.drawing_alive
 
     def draw(self) -> Scene:
+        self.play.description = "Pause" if self.playing else "Play"
         self.pause = SPEEDS[self.speed.value][0] if self.playing else None
-        (top, left), (i, j), span = self.corner, self.cursor, self.zoom.value
-        view = self._board[top : top + span, left : left + span]
-        marks = {"focus": [(i - top, j - left)]} if self.show_cursor else {}
+        top, left = self.corner
+        span = self.zoom.value
+        panel = Panel("", self._board[top : top + span, left : left + span], origin=self.corner)
         words = f"Generation {self.generation:,}: {np.count_nonzero(self._board):,} alive."
         if self.show_cursor:
+            i, j = self.cursor
+            panel.marks["focus"] = [(i - top, j - left)]
             words += f" Cell ({i}, {j}) is {'alive' if self._board[i, j] else 'dead'}."
         if span > WIDEST_TO_DRAW_ON:
             words += " Choose a closer view to draw."
-        tallest = 400 if len(view) > 32 else 340  # with its buttons, it fits a screen 700 high
-        return side_by_side([Panel("", view, marks, self.corner)], words, tallest)
+        tallest = 400 if len(panel.cells) > 32 else 340  # with its buttons, it fits in 700 pixels
+        return side_by_side([panel], words, tallest)
+
+
+LATEST: dict[str | UndoStep, LiveBoard] = {}  # the board that each notebook cell made last
 
 
 def live(
@@ -182,9 +225,20 @@ def live(
     """Return a copy of `board` to draw on and play. Its `.board` is the state that it is in.
 
     The count starts from `generation`, and `view` shows only that many cells across the middle.
+    If its cell is run again it starts afresh, and Undo brings back what was there.
     """
-    board = new_board(20, 40) if board is None else board
+    if board is None:
+        board = new_board(20, 40)
     guards.require_board(board)
     generation = guards.whole_number(generation, "generation", least=0)
-    view = None if view is None else guards.whole_number(view, "view", least=1)
-    return LiveBoard(np.array(board), generation, view)
+    if view is not None:
+        view = guards.whole_number(view, "view", least=1)
+    game = LiveBoard(np.array(board), generation, view)
+
+    # JupyterLab says which cell is running. Elsewhere, a cell is known by the board that it makes.
+    request = getattr(get_ipython(), "parent_header", {})
+    cell = request.get("metadata", {}).get("cellId") or game.as_undo_step()
+    if cell in LATEST:
+        game.take_over_from(LATEST[cell])
+    LATEST[cell] = game
+    return game

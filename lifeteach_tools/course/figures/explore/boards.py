@@ -1,6 +1,7 @@
 """Widgets about boards and steps, for lessons 01 to 04."""
 
 from collections.abc import Callable
+from itertools import product
 
 import ipywidgets
 import numpy as np
@@ -11,10 +12,23 @@ from lifeteach_tools.course.figures import diagrams
 from lifeteach_tools.pictures.grids import side_by_side
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.pictures.scene import Scene
-from lifeteach_tools.pictures.widget import ARROWS, PRESS, Explorer, menu, small_copy
+from lifeteach_tools.pictures.widget import ARROWS, PRESS, Explorer, menu
+
+# By whether a cell is alive now, and then by whether it is alive in the next generation.
+FATES = [["stays dead", "is born"], ["dies", "survives"]]
 
 
-class Aliasing(Explorer):
+def small_copy(board: AnyBoard, most: int = 24) -> Board:
+    if max(guards.require_board(board)) > most:
+        raise ValueError(f"This widget takes a board of up to {most} x {most}.")
+    return np.array(board)
+
+
+def are_neighbours(one: Cell, other: Cell) -> bool:
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1])) == 1
+
+
+class AliasingExplorer(Explorer):
     shape = (3, 4)
     WAYS: dict[str, Callable[[], list[list[bool]]]] = {
         "[[False] * 4] * 3": lambda: [[False] * 4] * 3,
@@ -27,33 +41,38 @@ class Aliasing(Explorer):
         self.lay_out([self.way])
 
     def allocate(self) -> None:
-        self.board, self.last = self.WAYS[self.way.value](), "Click a cell to write to it."
+        self.board = self.WAYS[self.way.value]()
+        self.news = "Click a cell to write to it."
 
     def pressed(self, dragging: bool) -> None:
-        if not dragging:
-            (i, j), before = self.cursor, np.array(self.board)
-            self.board[i][j] = not self.board[i][j]
-            changed = np.count_nonzero(before != self.board)
-            self.last = (
-                f"board[{i}][{j}] = {self.board[i][j]} changed {changed} of the cells that you see."
-            )
+        if dragging:
+            return
+        i, j = self.cursor
+        before = np.array(self.board)
+        alive = not self.board[i][j]
+        self.board[i][j] = alive
+        changed = np.count_nonzero(before != self.board)
+        self.news = f"`board[{i}][{j}] = {alive}` changed {changed} of the cells that you see."
 
     def draw(self) -> Scene:
         scene = diagrams.references(self.board, self.cursor)
-        scene.description += f" {self.last}"
+        scene.description += f" {self.news}"
         return scene
 
 
 def aliasing() -> Explorer:
     """Write to a list of lists, made in either of two ways, and watch its references."""
-    return Aliasing()
+    return AliasingExplorer()
 
 
-class Neighbours(Explorer):
+class NeighboursExplorer(Explorer):
     help = "Click a cell, or move with the arrow keys, to see its window. Enter switches it."
 
     def __init__(self, board: Board, at: Cell, edges: bool) -> None:
-        self.board, self.shape, self.cursor, self.edges = board, board.shape, at, edges
+        self.board = board
+        self.shape = board.shape
+        self.cursor = at
+        self.compares_edges = edges
         self.lay_out([self.button("Switch this cell", self.switch)])
 
     def switch(self) -> None:
@@ -65,135 +84,143 @@ class Neighbours(Explorer):
         else:
             super().key(key, shift)
 
+    def windows(self) -> dict[str, list[Cell]]:
+        """Return the cursor's neighbours, under a title for each way of treating the edges."""
+        i, j = self.cursor
+        height, width = self.shape
+        around = list(product((i - 1, i, i + 1), (j - 1, j, j + 1)))
+        around.remove(self.cursor)
+        not_too_large = [(r, c) for r, c in around if r < height and c < width]
+        on_the_board = [cell for cell in not_too_large if min(cell) >= 0]
+        if not self.compares_edges:
+            return {"Now": on_the_board}
+        return {
+            "Dead edges": on_the_board,
+            "Wrapping edges": [(r % height, c % width) for r, c in around],
+            "No test for -1": [(r % height, c % width) for r, c in not_too_large],
+        }
+
     def draw(self) -> Scene:
-        (i, j), (height, width) = self.cursor, self.shape
-        around = [(r, c) for r in (i - 1, i, i + 1) for c in (j - 1, j, j + 1) if (r, c) != (i, j)]
-        windows = {"Dead edges": [(r, c) for r, c in around if 0 <= r < height and 0 <= c < width]}
-        if self.edges:
-            windows["Wrapping edges"] = [(r % height, c % width) for r, c in around]
-            windows["No test for -1"] = [
-                (r % height, c % width) for r, c in around if r < height and c < width
-            ]
-        alive, panels = bool(self.board[i, j]), []
-        words = f"Cell ({i}, {j}) is {'alive' if alive else 'dead'}."
-        for title, window in windows.items():
+        alive = bool(self.board[self.cursor])
+        focus = {"focus": [self.cursor]}
+        words = f"Cell {self.cursor} is {'alive' if alive else 'dead'}."
+        panels = []
+        for title, window in self.windows().items():
             count = sum(int(self.board[cell]) for cell in window)
-            fate = [["stays dead", "is born"], ["dies", "survives"]][alive][
-                life.lives(alive, count)
-            ]
-            marks = {"window": window, "focus": [(i, j)]}
-            panels.append(
-                Panel(
-                    title if self.edges else "Now",
-                    self.board,
-                    marks,
-                    note=f"{count} alive of {len(window)}: {fate}",
-                )
-            )
-            words += f" {title}: it" if self.edges else " It"
+            fate = FATES[alive][life.lives(alive, count)]
+            note = f"{count} alive of {len(window)}: {fate}"
+            panels.append(Panel(title, self.board, {"window": window} | focus, note=note))
+            words += f" {title}: it" if self.compares_edges else " It"
             words += f" has {len(window)} neighbours, {count} of them alive, so it {fate}."
-        if not self.edges:
-            panels.append(Panel("Next generation", life.evolve(self.board, 1), {"focus": [(i, j)]}))
+        if not self.compares_edges:
+            panels.append(Panel("Next generation", life.evolve(self.board, 1), focus))
         return side_by_side(panels, words, window="neighbour")
 
 
 def neighbours(board: AnyBoard, at: Cell = (0, 0), edges: bool = False) -> Explorer:
     """See any cell's window, count and fate. edges=True adds a torus and an untested index -1."""
     cells = small_copy(board)
-    return Neighbours(cells, guards.require_cell(cells.shape, *at), edges)
+    return NeighboursExplorer(cells, guards.require_cell(cells.shape, *at), edges)
 
 
-class Walk(Explorer):
-    """A widget that goes through the cells one at a time."""
+class CellByCellExplorer(Explorer):
+    """A widget that goes through the cells one at a time. Its slider is a place in `order`."""
 
     help = "Click a cell, or use the arrow keys, to go to it."
     keys = tuple(ARROWS)
 
     def __init__(self, shape: Cell, at: Cell, *controls: ipywidgets.Widget) -> None:
-        self.shape, self.cursor = shape, at
+        self.shape = shape
+        self.cursor = at
+        order = self.order()
         self.slider = ipywidgets.IntSlider(
-            self.order().index(at), max=shape[0] * shape[1] - 1, description="Cell", readout=False
+            order.index(at), max=len(order) - 1, description="Cell", readout=False
         )
-        self.control(self.slider, lambda: self.go(0))
-        back, on = (
-            self.button("‹ Back", lambda: self.go(-1)),
-            self.button("Next ›", lambda: self.go(1)),
-        )
-        self.lay_out([back, on, self.slider, *controls])
+        self.control(self.slider, self.follow_slider)
+        back = self.button("‹ Back", lambda: self.move(-1))
+        forward = self.button("Next ›", lambda: self.move(1))
+        self.lay_out([back, forward, self.slider, *controls])
 
     def order(self) -> list[Cell]:
         return life.visiting_order(new_board(*self.shape), "rows")
 
-    def go(self, by: int) -> None:
+    def move(self, by: int) -> None:
         self.slider.value += by
+        self.follow_slider()
+
+    def follow_slider(self) -> None:
         self.cursor = self.order()[self.slider.value]
 
     def moved(self) -> None:
         self.slider.value = self.order().index(self.cursor)
 
 
-class Overwriting(Walk):
+class OverwritingExplorer(CellByCellExplorer):
     def __init__(self, board: Board, at: Cell) -> None:
         self.old = board
-        self.way = self.control(menu("Order", life.ORDERS), lambda: self.go(0))
+        self.way = self.control(menu("Order", life.ORDERS), self.follow_slider)
         super().__init__(board.shape, at, self.way)
 
     def order(self) -> list[Cell]:
         return life.visiting_order(self.old, self.way.value)
 
-    def draw(self) -> Scene:
-        (i, j), right, final = self.cursor, life.evolve(self.old, 1), self.old.copy()
+    def overwritten(self, cells: list[Cell]) -> Board:
+        """Return the board as it is when `step_overwriting` has written just these cells."""
+        final = self.old.copy()
         life.step_overwriting(final, self.way.value)
-        done = self.order()[: self.slider.value + 1]
         board = self.old.copy()
-        for cell in done:  # each cell is written once, so its final value is the one written then
+        for cell in cells:  # each is written once, so its final value is the one written then
             board[cell] = final[cell]
-        misled = [c for c in cells_of(board != self.old) if max(abs(c[0] - i), abs(c[1] - j)) == 1]
-        marks = {"old": self.order()[len(done) :], "new": done, "focus": [(i, j)]}
-        faults = {"cause": misled, "wrong": [cell for cell in done if board[cell] != right[cell]]}
-        true, seen = (life.count_neighbours(b, i, j) for b in (self.old, board))
+        return board
+
+    def draw(self) -> Scene:
+        here = self.cursor
+        order = self.order()
+        done = order[: self.slider.value + 1]
+        board = self.overwritten(done)
+        correct = life.evolve(self.old, 1)
+        misread = [cell for cell in cells_of(board != self.old) if are_neighbours(cell, here)]
+        wrong = [cell for cell in done if board[cell] != correct[cell]]
+        true_count = life.count_neighbours(self.old, *here)
+        count = life.count_neighbours(board, *here)
+
+        words = f"For cell {here} the true count is {true_count}, and overwriting counts {count}."
+        if misread:
+            words += f" It read the new value of {' and '.join(map(str, misread))}."
+        outcome = "alive" if board[here] else "dead"
+        words += f" It comes out {outcome}, which is {'wrong' if here in wrong else 'correct'}."
+
+        focus = {"focus": [here]}
+        marks = {"old": order[len(done) :], "new": done, **focus, "cause": misread, "wrong": wrong}
         panels = [
-            Panel("Old generation", self.old, {"old": self.order(), "focus": [(i, j)]}),
-            Panel("Overwriting", board, marks | faults, note=f"counts {seen}"),
-            Panel(
-                "Right result",
-                right,
-                {"new": self.order(), "focus": [(i, j)]},
-                note=f"counts {true}",
-            ),
+            Panel("Old generation", self.old, {"old": order} | focus),
+            Panel("Overwriting", board, marks, note=f"counts {count}"),
+            Panel("Correct result", correct, {"new": order} | focus, note=f"counts {true_count}"),
         ]
-        words = f"For cell ({i}, {j}) the true count is {true}, and overwriting counts {seen}."
-        words += f" It read the new value of {' and '.join(map(str, misled))}." if misled else ""
-        outcome = "alive" if board[i, j] else "dead"
-        verdict = "right" if board[i, j] == right[i, j] else "wrong"
-        words += f" It comes out {outcome}, which is {verdict}."
         return side_by_side(panels, words)
 
 
 def overwriting(board: AnyBoard, at: Cell = (0, 0)) -> Explorer:
-    """Overwrite a board cell by cell, in any order, beside the right result."""
+    """Overwrite a board cell by cell, in any order, beside the correct result."""
     cells = small_copy(board)
-    return Overwriting(cells, guards.require_cell(cells.shape, *at))
+    return OverwritingExplorer(cells, guards.require_cell(cells.shape, *at))
 
 
-class StillNeeded(Walk):
+class StillNeededExplorer(CellByCellExplorer):
     def draw(self) -> Scene:
-        cells, k = self.order(), self.slider.value
-        done, waiting = cells[:k], cells[k:]
-        needed = [
-            (r, c) for r, c in done if any(abs(r - a) < 2 and abs(c - b) < 2 for a, b in waiting)
-        ]
+        done = self.order()[: self.slider.value]
+        to_do = self.order()[self.slider.value :]
+        needed = [cell for cell in done if any(are_neighbours(cell, other) for other in to_do)]
         marks = {
-            "old": waiting,
-            "new": [c for c in done if c not in needed],
+            "old": to_do,
+            "new": [cell for cell in done if cell not in needed],
             "saved": needed,
             "focus": [self.cursor],
         }
-        words = f"Just before cell {self.cursor}, {len(done)} cells have been overwritten. "
-        words += f"The old values of {len(needed)} of them are still needed."
         return side_by_side(
             [Panel("", new_board(*self.shape), marks)],
-            words,
+            f"Just before cell {self.cursor}, {len(done)} cells have been overwritten. "
+            f"The old values of {len(needed)} of them are still needed.",
             saved="overwritten, but still needed",
             new="overwritten, and finished with",
         )
@@ -202,4 +229,4 @@ class StillNeeded(Walk):
 def still_needed(height: int, width: int, at: Cell = (0, 0)) -> Explorer:
     """See which overwritten cells are still a neighbour of some cell that is not done."""
     shape = small_copy(new_board(height, width)).shape
-    return StillNeeded(shape, guards.require_cell(shape, *at))
+    return StillNeededExplorer(shape, guards.require_cell(shape, *at))

@@ -6,8 +6,7 @@ value that it holds.
 
 import inspect
 import math
-from itertools import count
-from typing import Any
+from itertools import compress, count
 
 import ipywidgets
 import numpy as np
@@ -16,39 +15,53 @@ import lifeteach as lt
 from lifeteach import guards
 from lifeteach.board import Cell, cells_of, new_board
 from lifeteach.invariant import INVARIANT
-from lifeteach_tools.pictures import style
+from lifeteach_tools.course.figures.explore.boards import small_copy
 from lifeteach_tools.pictures.grids import side_by_side
 from lifeteach_tools.pictures.panel import Panel, as_text
+from lifeteach_tools.pictures.results import badge
 from lifeteach_tools.pictures.scene import Scene
-from lifeteach_tools.pictures.widget import Explorer, small_copy
+from lifeteach_tools.pictures.widget import Explorer
+from lifeteach_tools.prover.proof import Proof
 
 
-class MarkDone(Explorer):
+class DoneCellsExplorer(Explorer):
     help = "Click or drag to mark cells, or move with the arrow keys and press Enter."
+    marking = True  # whether the present drag marks cells, or clears them
 
     def __init__(self, shape: Cell, at: Cell) -> None:
-        self.shape, self.at, self.marked = shape, at, new_board(*shape)
-        self.judged, self.ink = False, True
+        self.shape = shape
+        self.ask_about(at)
         self.lay_out(
             [self.button("Check my marks", self.judge), self.button("Another cell", self.another)]
         )
+
+    def ask_about(self, at: Cell) -> None:
+        self.at = at
+        self.marked = new_board(*self.shape)
+        self.judged = False
 
     def judge(self) -> None:
         self.judged = True
 
     def another(self) -> None:
         """Jump about a third of the board, by a stride that reaches every cell in turn."""
-        (i, j), width, size = self.at, self.shape[1], self.marked.size
+        i, j = self.at
+        width = self.shape[1]
+        size = self.marked.size
         stride = next(n for n in count(size // 3) if math.gcd(n, size) == 1)
-        self.at = divmod((i * width + j + stride) % size, width)
-        self.marked, self.judged = new_board(*self.shape), False
+        self.ask_about(divmod((i * width + j + stride) % size, width))
 
     def pressed(self, dragging: bool) -> None:
-        self.ink = self.ink if dragging else not self.marked[self.cursor]
-        self.marked[self.cursor], self.judged = self.ink, False
+        if not dragging:
+            self.marking = not self.marked[self.cursor]
+        self.marked[self.cursor] = self.marking
+        self.judged = False
 
     def draw(self) -> Scene:
-        wrong = [cell for cell in np.ndindex(self.shape) if self.marked[cell] != (cell < self.at)]
+        # Tuples are compared in reading order, so the done cells are those less than `at`.
+        wrong = [
+            (r, c) for r, c in np.ndindex(self.shape) if self.marked[r, c] != ((r, c) < self.at)
+        ]
         marks = {
             "old": cells_of(~self.marked),
             "new": cells_of(self.marked),
@@ -62,7 +75,7 @@ class MarkDone(Explorer):
         elif wrong:
             words += f"Not yet: change the {len(wrong)} crossed out."
         else:
-            words += "That is exactly right: the done cells are those that come before it."
+            words += "That is correct: the done cells are exactly those that come before it."
         panel = Panel("", new_board(*self.shape), marks)
         scene = side_by_side(
             [panel], words, old="to do", new="done", read="cursor", focus="about to be done"
@@ -74,57 +87,54 @@ class MarkDone(Explorer):
 def mark_new(height: int, width: int, at: Cell) -> Explorer:
     """Mark which cells are done when the loop reaches a cell, and have the marks checked."""
     shape = small_copy(new_board(height, width)).shape
-    return MarkDone(shape, guards.require_cell(shape, *at))
+    return DoneCellsExplorer(shape, guards.require_cell(shape, *at))
 
 
-class Clauses(Explorer):
+class ClausesExplorer(Explorer):
     help = "Click a clause to drop it or put it back, or reach it with Tab and press Space."
     keys = ()
 
     def __init__(self) -> None:
-        sentences = [(inspect.getdoc(clause) or "").partition("\n")[0] for clause in INVARIANT]
-        labels = [f"{n}. {text}".replace("`", "") for n, text in enumerate(sentences, 1)]
-        self.boxes = [
-            ipywidgets.Checkbox(True, description=text, indent=False, layout={"width": "95%"})
-            for text in labels
-        ]
-        self.proofs: dict[tuple[Any, ...], Any] = {}
-        self.proofs[self.kept()] = lt.prove(invariant=INVARIANT)
-        self.lay_out(*[[self.control(box, self.prove)] for box in self.boxes])
+        self.boxes = []
+        for number, clause in enumerate(INVARIANT, 1):
+            sentence = (inspect.getdoc(clause) or "").partition("\n")[0].replace("`", "")
+            box = ipywidgets.Checkbox(
+                True, description=f"{number}. {sentence}", indent=False, layout={"width": "95%"}
+            )
+            self.boxes.append(self.control(box, self.prove))
+        self.proofs: dict[tuple[bool, ...], Proof] = {self.ticks(): lt.prove(invariant=INVARIANT)}
+        self.lay_out(*([box] for box in self.boxes))
 
-    def kept(self) -> tuple[Any, ...]:
-        return tuple(clause for clause, box in zip(INVARIANT, self.boxes, strict=True) if box.value)
+    def ticks(self) -> tuple[bool, ...]:
+        return tuple(box.value for box in self.boxes)
 
     def prove(self) -> None:
-        if (kept := self.kept()) not in self.proofs:
-            self._redraw()  # a proof takes seconds, and the last verdict must not stand meanwhile
-            self.proofs[kept] = lt.prove(invariant=kept)
+        ticks = self.ticks()
+        if ticks not in self.proofs:
+            self.redraw()  # a proof takes seconds, and the last verdict must not stand meanwhile
+            self.proofs[ticks] = lt.prove(invariant=tuple(compress(INVARIANT, ticks)))
 
     def draw(self) -> Scene:
-        if (proof := self.proofs.get(self.kept())) is None:
-            (scene := Scene("Proving…")).text(16, 18, "Proving…", bold=True)
+        proof = self.proofs.get(self.ticks())
+        if proof is None:
+            scene = Scene("Proving…")
+            scene.text(16, 18, "Proving…", bold=True)
             return scene
         words = f"{proof.status.capitalize()}. {proof.message}".replace("`", "").replace("\n", " ")
-        scene = Scene(words)
         if proof.panels:
             scene = side_by_side(proof.panels, words, old="to do", new="done")
-        y = scene.height + 18
-        for name, _, result in proof.table:
-            holds = result == "holds"
-            scene.text(
-                16,
-                y,
-                f"{'✓' if holds else '✗'} {result}",
-                12,
-                style.GREEN if holds else style.RED,
-                bold=True,
-            )
-            scene.text(96, y, name, 12)
+        else:
+            scene = Scene(words)
+        y = scene.height
+        for obligation, _, status in proof.table:
             y += 18
+            sign, colour = badge(status)
+            scene.text(16, y, f"{sign} {status}", 12, colour, bold=True)
+            scene.text(106, y, obligation, 12)
         scene.width = max(scene.width, 440)
         return scene
 
 
 def clauses() -> Explorer:
     """Drop clauses from the invariant, and see what becomes of the proof."""
-    return Clauses()
+    return ClausesExplorer()
