@@ -11,7 +11,7 @@ from typing import Any
 
 from lifeteach_tools.checker import verdict
 from lifeteach_tools.checker.evidence import Evidence, Unmeasurable, UsedReference, text_of
-from lifeteach_tools.checker.method import caret_for_power, own_functions
+from lifeteach_tools.checker.method import caret_for_power
 from lifeteach_tools.checker.registry import (
     DIAGNOSES,
     EXERCISES,
@@ -27,7 +27,7 @@ from lifeteach_tools.checker.registry import (
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.checker.verdict import Verdict
 from lifeteach_tools.running.limits import FATAL, AskedForInput, OutOfTime, limited, no_printing
-from lifeteach_tools.running.source import raised_at, students_line
+from lifeteach_tools.running.source import own_functions, raised_at, students_line
 from lifeteach_tools.running.values import brief
 
 SECONDS_EACH, SECONDS_IN_ALL = 1.5, 10  # a call also gets a second for each 1000 cells

@@ -5,7 +5,6 @@ It is measured on a real call, so it sees into helpers and pays no heed to code 
 
 import ast
 import dis
-import inspect
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from lifeteach_tools.checker.evidence import Evidence, Unmeasurable
-from lifeteach_tools.running.source import codes_within, definition, is_students
+from lifeteach_tools.running.source import codes_within, definition, is_students, own_functions
 from lifeteach_tools.running.values import copies
 
 
@@ -62,17 +61,6 @@ def own_variables(evidence: Evidence, *args: Any) -> dict[str, Any]:
     """Return the variables that the answer itself ends with."""
     ends = last_variables(evidence, *args).get(getattr(evidence.function, "__code__", None), {})
     return {name: value for name, value in ends.items() if name != "return"}
-
-
-def own_functions(answer: Callable[..., Any]) -> list[Any]:
-    """List the answer, and the student's other functions that it names, directly or not."""
-    found = [answer] if inspect.isfunction(answer) else []
-    for function in found:
-        for name in (name for code in codes_within(function.__code__) for name in code.co_names):
-            other = function.__globals__.get(name)
-            if inspect.isfunction(other) and is_students(other.__code__) and other not in found:
-                found.append(other)
-    return found
 
 
 def caret_for_power(answer: Callable[..., Any]) -> str:

@@ -11,10 +11,11 @@ import numpy as np
 from lifeteach_tools.prover import inputs
 from lifeteach_tools.prover.clauses import Claim, as_clauses, require_names
 from lifeteach_tools.prover.inputs import Shape
-from lifeteach_tools.prover.loops import Loop, assign, assigned_in, family, names_at
+from lifeteach_tools.prover.loops import assign, names_at
 from lifeteach_tools.prover.measures import guessed_measures
 from lifeteach_tools.prover.refuting.refutation import Wording
-from lifeteach_tools.running.source import defaults, definition, parameters
+from lifeteach_tools.running.loops import Loop
+from lifeteach_tools.running.source import assigned_in, defaults, definition, family, parameters
 
 Arguments = tuple[Any, ...]
 

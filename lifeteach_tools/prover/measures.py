@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from lifeteach_tools.prover.clauses import Claim
-from lifeteach_tools.prover.loops import Loop
+from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import define, names_in, surroundings
 
 

@@ -1,11 +1,13 @@
 """Calling a student's function without letting it hang, flood or end the kernel.
 
+    with limited(each=1.5, in_all=10) as limits:
+        outcome = limits.call(function, board)
+
 This runs in the student's own process, so it cannot stop one long call into C (`time.sleep(999)`,
 `10 ** 10 ** 9`), `os._exit`, or one huge allocation. `lifeteach grade` uses a process for that.
 """
 
 import builtins
-import ctypes
 import io
 import sys
 import threading
@@ -17,47 +19,188 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any, NoReturn
 
-Tracer = Callable[[FrameType, Any, Any], Any]
+from lifeteach_tools.running.watchdog import HAS_THREADS, Watchdog
+
+Tracer = Callable[[FrameType, Any, Any], Any]  # as `sys.settrace` takes
 MAX_PRINTED = 600  # characters kept from one call
 
 # A widget's callback can run on another thread while a cell is running. Whatever swaps a global,
 # or uses the solver, holds this lock, so that the two take turns.
 TURN = threading.RLock()
+_this_thread = threading.local()
+_work_clock = time.process_time if HAS_THREADS else time.monotonic  # a browser has only the latter
 
 
 class Stopped(BaseException):
-    """Not an Exception, so that a student's `except Exception` lets it through."""
+    """We stopped the function. Not an Exception, so that `except Exception` lets it through."""
 
 
 FATAL = (Stopped, SystemExit, RecursionError, MemoryError)  # after one of these, try nothing more
 
 
+class AskedForInput(Stopped):
+    """The function called `input` or `breakpoint`."""
+
+
 class OutOfTime(Stopped):
+    """The function was still running when its budget was spent."""
+
     def __init__(self) -> None:
         # A bare `except:` would swallow this. So trace the student's frames, and raise it again
         # from the first line of their handler.
         frame: FrameType | None = sys._getframe(1)
-        theirs = []
+        students_frames = []
         while frame and frame.f_code is not Limits.call.__code__:
-            theirs.append(frame)
+            students_frames.append(frame)
             frame = frame.f_back
-        if frame and theirs:
+        if frame and students_frames:
             sys.settrace(lambda *_: None)
-            for frame in theirs:
+            for frame in students_frames:
                 frame.f_trace = _raise_again
 
 
-def _raise_again(frame: FrameType, event: str, _: Any) -> Tracer:
+def _raise_again(frame: FrameType, event: str, _: object) -> Tracer:
     if event == "line":
         raise OutOfTime
     return _raise_again
 
 
-class AskedForInput(Stopped):
-    pass
+@dataclass
+class Outcome:
+    """What one call returned or raised, and the start of what it printed."""
+
+    value: Any = None
+    error: BaseException | None = None
+    printed: str = ""
 
 
-def _refuse_input(*_: Any, **__: Any) -> NoReturn:
+class Budget:
+    """Some seconds of processor time, so that a busy machine fails nobody.
+
+    A loop around `time.sleep` uses almost none. So the budget is also spent if three times as
+    long has gone by, and less than a fiftieth of it was work.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._work_at_start = _work_clock()
+        self._started = time.monotonic()
+
+    def spent(self) -> bool:
+        work = _work_clock() - self._work_at_start
+        elapsed = time.monotonic() - self._started
+        is_asleep = elapsed > 3 * self.seconds and work < elapsed / 50
+        return work > self.seconds or is_asleep
+
+    def leave_out(self, pause: "Budget") -> None:
+        """Do not count the time since another budget began."""
+        self._work_at_start += _work_clock() - pause._work_at_start
+        self._started += time.monotonic() - pause._started
+
+
+class Limits:
+    """Makes calls under a watchdog. Get one from `limited`."""
+
+    def __init__(self, each: float, in_all: float) -> None:
+        self.each = each
+        self.in_all = Budget(in_all)
+        self.budget: Budget | None = None  # of the call that is running
+        self.output = _Printed()
+        self.watchdog = Watchdog(self._is_overdue, OutOfTime)
+
+    def _is_overdue(self) -> bool:
+        budget = self.budget  # read once, since the other thread changes it
+        return budget is not None and (budget.spent() or self.in_all.spent())
+
+    def call(
+        self,
+        function: Callable[..., object],
+        *args: object,
+        tracer: Tracer | None = None,
+        more: float = 0,
+    ) -> Outcome:
+        """Call the function, and report whatever it raises, except the user's own interrupt.
+
+        `tracer` is given to `sys.settrace` meanwhile. `more` is extra seconds for this call.
+        """
+        outcome = Outcome()
+        previous_tracer = sys.gettrace()
+        self.output.text = ""
+        self.watchdog.reset()
+        # OutOfTime can arrive on any line, even in the `finally`. So the handler tidies up too.
+        try:
+            try:
+                self.budget = Budget(self.each + more)
+                use_tracer(tracer)
+                outcome.value = function(*args)
+            finally:
+                self.budget = None
+                use_tracer(previous_tracer)
+                self.watchdog.raise_if_fired()
+        except BaseException as error:
+            self.budget = None
+            use_tracer(previous_tracer)
+            cause: BaseException | None = error
+            while isinstance(cause, OutOfTime):
+                cause = cause.__context__
+            if isinstance(cause, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            outcome.error = error
+        outcome.printed = self.output.text
+        return outcome
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the running call's clock, while it does some work of ours."""
+        budget = self.budget
+        self.budget = None
+        pause = Budget(0)
+        try:
+            yield
+        finally:
+            if budget:
+                budget.leave_out(pause)
+            self.budget = budget
+
+
+@contextmanager
+def limited(each: float, in_all: float) -> Iterator[Limits]:
+    """Limit the seconds of each call and of them all, capture printing, and refuse input."""
+    with TURN, ExitStack() as stack:
+        limits = Limits(each, in_all)
+        enter = stack.enter_context
+        enter(redirect_stdout(limits.output))
+        enter(redirect_stderr(limits.output))
+        enter(warnings.catch_warnings(action="ignore"))
+        enter(_swapped(builtins, "input", _refuse_input))
+        enter(_swapped(sys, "breakpointhook", _refuse_input))
+        enter(_swapped(sys, "stdin", io.StringIO()))
+        enter(_swapped(_this_thread, "is_limited", True))
+        if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+            enter(_swapped(shell.display_pub, "publish", _muted(shell.display_pub.publish)))
+            enter(_swapped(shell, "ask_exit", sys.exit))  # IPython's exit() would end the kernel
+        enter(limits.watchdog.from_a_thread() if HAS_THREADS else limits.watchdog.from_inside())
+        yield limits
+
+
+def is_limited() -> bool:
+    """Say whether this thread is inside `limited`, where nobody would see a picture."""
+    return hasattr(_this_thread, "is_limited")
+
+
+@contextmanager
+def no_printing() -> Iterator[None]:
+    """Inside this `with`, print does nothing: printing a board is far slower than stepping it."""
+    with TURN, _swapped(builtins, "print", _muted(builtins.print)):
+        yield
+
+
+def use_tracer(tracer: Tracer | None) -> None:
+    if sys.gettrace() != tracer:  # from Python 3.12, a change is slow when the stack is deep
+        sys.settrace(tracer)
+
+
+def _refuse_input(*_: object, **__: object) -> NoReturn:
     raise AskedForInput
 
 
@@ -66,12 +209,34 @@ def _bystanders() -> set[threading.Thread]:
     return set(threading.enumerate()) - {threading.current_thread()}
 
 
-def _only_for(threads: set[threading.Thread], action: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *a, **k: action(*a, **k) if threading.current_thread() in threads else None
+def _muted(action: Callable[..., object]) -> Callable[..., object]:
+    """Return a version of an action that does nothing, except on a bystander's thread."""
+    bystanders = _bystanders()
+
+    def only_for_bystanders(*args: object, **options: object) -> object:
+        return action(*args, **options) if threading.current_thread() in bystanders else None
+
+    return only_for_bystanders
+
+
+class _Printed(io.TextIOBase):
+    """Stands in for stdout, and keeps the start of what is written."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self._bystanders = _bystanders()
+        self._stdout = sys.stdout
+
+    def write(self, text: str) -> int:
+        if threading.current_thread() in self._bystanders:
+            self._stdout.write(text)
+        elif len(self.text) < MAX_PRINTED:
+            self.text += text[: MAX_PRINTED - len(self.text)]
+        return len(text)
 
 
 @contextmanager
-def _swapped(owner: Any, name: str, value: Any) -> Iterator[None]:
+def _swapped(owner: object, name: str, value: object) -> Iterator[None]:
     """Replace an attribute for a while. `unittest.mock` would do, but it is slow to import."""
     before = dict(vars(owner))  # a method is not there, since it belongs to the class
     setattr(owner, name, value)
@@ -82,137 +247,3 @@ def _swapped(owner: Any, name: str, value: Any) -> Iterator[None]:
             setattr(owner, name, before[name])
         else:
             delattr(owner, name)
-
-
-@contextmanager
-def no_printing() -> Iterator[None]:
-    """Inside this `with`, print does nothing: printing a board is far slower than stepping it."""
-    with TURN, _swapped(builtins, "print", _only_for(_bystanders(), builtins.print)):
-        yield
-
-
-class _Printed(io.TextIOBase):
-    def __init__(self) -> None:
-        self.text, self.others, self.stream = "", _bystanders(), sys.stdout
-
-    def write(self, text: str) -> int:
-        if threading.current_thread() in self.others:
-            self.stream.write(text)
-        elif len(self.text) < MAX_PRINTED:
-            self.text += text[: MAX_PRINTED - len(self.text)]
-        return len(text)
-
-
-@dataclass
-class Outcome:
-    value: Any = None
-    error: BaseException | None = None
-    printed: str = ""
-
-
-def use_tracer(tracer: Tracer | None) -> None:
-    if sys.gettrace() != tracer:  # from Python 3.12, a change is slow when the stack is deep
-        sys.settrace(tracer)
-
-
-class Budget:
-    """Seconds of work. Waiting counts for a third, so that a busy machine fails nobody."""
-
-    def __init__(self, seconds: float) -> None:
-        self.work, self.wait = time.process_time() + seconds, time.monotonic() + 3 * seconds
-
-    def spent(self) -> bool:
-        return time.process_time() > self.work or time.monotonic() > self.wait
-
-
-class _OnThread:
-    """A class attribute that is true only on the thread that made it."""
-
-    def __init__(self) -> None:
-        self.thread = threading.current_thread()
-
-    def __get__(self, *_: Any) -> bool:
-        return threading.current_thread() is self.thread
-
-
-class Limits:
-    """Makes calls under a watchdog. Get one from `limited`."""
-
-    active = False  # whether this thread is using one; it draws no pictures meanwhile
-
-    def __init__(self, each: float, in_all: float) -> None:
-        self.each, self.in_all, self.fired = each, Budget(in_all), False
-        self.budget: Budget | None = None  # of the call that is running
-        self.thread = ctypes.c_ulong(threading.get_ident())
-        self.lock, self.output = threading.Lock(), _Printed()
-        # Held until the end. Waiting on an Event would allocate, and count as the answer's storage.
-        self.in_use = threading.Lock()
-        self.in_use.acquire()
-
-    def watch(self) -> None:
-        # An asynchronous exception needs no signals, so it works on every system and thread. It is
-        # never withdrawn: on Python 3.11, withdrawing one makes the next traced call hang.
-        while not self.in_use.acquire(timeout=0.05):
-            with self.lock:
-                if (budget := self.budget) and (budget.spent() or self.in_all.spent()):
-                    self.fired = True
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                        self.thread, ctypes.py_object(OutOfTime)
-                    )
-
-    def call(
-        self,
-        function: Callable[..., Any],
-        *args: Any,
-        tracer: Tracer | None = None,
-        more: float = 0,
-    ) -> Outcome:
-        """Call the function, and report whatever it raises, except the user's own interrupt."""
-        outcome, previous, self.output.text, self.fired = Outcome(), sys.gettrace(), "", False
-        try:
-            try:
-                self.budget = Budget(self.each + more)
-                use_tracer(tracer)
-                outcome.value = function(*args)
-            finally:
-                self.budget = None
-                use_tracer(previous)
-                with self.lock:  # after this, no OutOfTime is still on its way
-                    if self.fired:
-                        raise OutOfTime
-        except BaseException as error:
-            self.budget = None
-            use_tracer(previous)
-            cause: BaseException | None = error
-            while isinstance(cause, OutOfTime):
-                cause = cause.__context__
-            if isinstance(cause, KeyboardInterrupt):
-                raise KeyboardInterrupt from None
-            outcome.error = error
-        outcome.printed = self.output.text
-        return outcome
-
-
-@contextmanager
-def limited(each: float, in_all: float) -> Iterator[Limits]:
-    """Limit the seconds of each call and of them all, capture printing, and refuse input."""
-    with TURN, ExitStack() as stack:
-        limits = Limits(each, in_all)
-        stack.enter_context(redirect_stdout(limits.output))
-        stack.enter_context(redirect_stderr(limits.output))
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
-        swaps: list[tuple[Any, str, Any]] = [
-            (builtins, "input", _refuse_input),
-            (sys, "breakpointhook", _refuse_input),
-            (sys, "stdin", io.StringIO()),
-            (Limits, "active", _OnThread()),
-        ]
-        if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
-            publish = _only_for(limits.output.others, shell.display_pub.publish)
-            swaps.append((shell.display_pub, "publish", publish))
-            swaps.append((shell, "ask_exit", sys.exit))  # IPython's exit() ends the kernel
-        for owner, name, value in swaps:
-            stack.enter_context(_swapped(owner, name, value))
-        threading.Thread(target=limits.watch, daemon=True).start()
-        stack.callback(limits.in_use.release)
-        yield limits

@@ -1,131 +1,84 @@
-"""What a trace needs to know of a function's source: its statements, loops and counters."""
+"""What a trace needs to know of a function's source: its statements, and what each one uses."""
 
 import ast
 import builtins
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from types import CodeType, SimpleNamespace
-from typing import Any, NamedTuple, cast
 
-from lifeteach_tools.running.source import definition, names_in
+from lifeteach_tools.running.source import Definition, names_in
 
-HARMLESS = {"range", "reversed", "list", "len", "min", "max", "abs", "int"}
-
-
-class Counter(NamedTuple):
-    """The variable that a `for` loop counts with."""
-
-    name: str
-    start: int
-    step: int
-
-
-@dataclass(frozen=True)
-class Loop:
-    code: CodeType
-    node: ast.For | ast.While
-
-    @property
-    def key(self) -> tuple[str, int]:
-        return self.code.co_filename, self.node.lineno
-
-    @property
-    def targets(self) -> set[str]:
-        return names_in([self.node.target], ast.Store) if isinstance(self.node, ast.For) else set()
-
-    def has_in_body(self, line: int) -> bool:
-        return self.node.body[0].lineno <= line <= (self.node.body[-1].end_lineno or 0)
-
-    def counter(self, scope: Mapping[str, Any]) -> Counter | None:
-        """Work out how a loop over `range` or `enumerate` counts, from the state as it begins."""
-        try:
-            match self.node:
-                case ast.For(
-                    target=ast.Tuple(elts=[ast.Name(id=name), _]),
-                    iter=ast.Call(func=ast.Name(id="enumerate"), args=args, keywords=keywords),
-                ):
-                    start = [*args[1:], *(keyword.value for keyword in keywords), ast.Constant(0)]
-                    return Counter(name, _value(start[0], scope), 1)
-                case ast.For(target=ast.Name(id=name), iter=source):
-                    return Counter(name, *_start_and_step(source, scope))
-        except Exception:  # if the fault is the function's own, the run is about to show it
-            pass
-        return None
-
-
-def _start_and_step(source: ast.expr, scope: Mapping[str, Any]) -> tuple[int, int]:
-    match source:
-        case ast.Call(func=ast.Name(id="list"), args=[inner]):
-            return _start_and_step(inner, scope)
-        case ast.Call(func=ast.Name(id="reversed"), args=[inner]):
-            numbers = _value(inner, scope)[::-1]
-        case _:
-            numbers = _value(source, scope)
-    return numbers.start, numbers.step
-
-
-def _value(node: ast.expr, scope: Mapping[str, Any]) -> Any:
-    calls = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]
-    if not all(isinstance(call, ast.Name) and call.id in HARMLESS for call in calls):
-        raise ValueError("Evaluating this a second time might change something.")
-    harmless = {name: getattr(builtins, name) for name in HARMLESS}
-    return eval(ast.unparse(node), {**scope, **harmless})
+HARMLESS = {"range", "reversed", "list", "len", "min", "max", "abs", "int"}  # to call twice
 
 
 class Outline:
-    """One function's source. If that cannot be found, it has no statements and no loops."""
+    """One function's source. If that cannot be found, it has no statements."""
 
-    def __init__(self, code: CodeType) -> None:
-        self.tree = definition(cast(Any, SimpleNamespace(__code__=code)))
+    def __init__(self, tree: Definition | None) -> None:
+        self.tree = tree
         self.statements: dict[int, ast.stmt] = {}  # the one that each line belongs to
-        self.loops: dict[ast.stmt, Loop] = {}  # in source order
         self._uses: dict[ast.stmt, tuple[set[str], set[str]]] = {}
-        if isinstance(self.tree, ast.FunctionDef):
-            self._add(self.tree, code)
+        if isinstance(tree, ast.FunctionDef):
+            self._add_statements(tree)
+        self.has_loop = any(isinstance(s, ast.For | ast.While) for s in self.statements.values())
 
-    def _add(self, parent: ast.AST, code: CodeType) -> None:
+    def _add_statements(self, parent: ast.AST) -> None:
         for node in ast.iter_child_nodes(parent):
             if isinstance(node, ast.stmt):
-                first = self.statements.get(node.lineno)
-                shares_line = first and first.lineno == node.lineno  # as in `if found: break`
-                for line in range(node.lineno + bool(shares_line), (node.end_lineno or 0) + 1):
-                    self.statements[line] = first if first and shares_line else node
-            if isinstance(node, ast.For | ast.While):
-                self.loops[node] = Loop(code, node)
+                earlier = self.statements.get(node.lineno)
+                # `if found: break` is one statement, since Python reports only its line.
+                owner = earlier if earlier and earlier.lineno == node.lineno else node
+                for line in range(node.lineno, (node.end_lineno or 0) + 1):
+                    self.statements[line] = owner
             if not isinstance(node, ast.expr | ast.FunctionDef | ast.ClassDef):
-                self._add(node, code)
+                self._add_statements(node)
 
     def uses(self, statement: ast.stmt) -> tuple[set[str], set[str]]:
         """Return what a statement may read and what it surely assigns, leaving out its body."""
         if statement not in self._uses:
-            own = [part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr)]
-            beside = [
-                part for part in getattr(statement, "body", []) if part.lineno == statement.lineno
-            ]
-            nodes = [node for part in [*own, *beside] for node in ast.walk(part)]
-            private = names_in(
-                [n.target for n in nodes if isinstance(n, ast.comprehension)], ast.Store
-            )
-            read, assigned = names_in([*own, *beside], ast.Load), names_in(own, ast.Store) - private
-            read = read - private | (assigned if isinstance(statement, ast.AugAssign) else set())
-            for inner in self.statements.values():
-                if isinstance(inner, ast.FunctionDef) and inner.name in read:
-                    its_own = names_in(inner.body, ast.Store) | {a.arg for a in inner.args.args}
-                    shared = [n.names for n in inner.body if isinstance(n, ast.Nonlocal)]
-                    read |= names_in(inner.body, ast.Load) - its_own.difference(*shared)
-            self._uses[statement] = read, assigned
+            self._uses[statement] = self._find_uses(statement)
         return self._uses[statement]
 
+    def _find_uses(self, statement: ast.stmt) -> tuple[set[str], set[str]]:
+        header = [part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr)]
+        body = getattr(statement, "body", [])
+        on_its_line = header + [part for part in body if part.lineno == statement.lineno]
+        nodes = (node for part in on_its_line for node in ast.walk(part))
+        private = names_in((n.target for n in nodes if isinstance(n, ast.comprehension)), ast.Store)
 
-def assigned_beside(statement: ast.stmt, scope: Mapping[str, Any]) -> set[str]:
+        assigned = names_in(header, ast.Store) - private
+        read = names_in(on_its_line, ast.Load) - private
+        if isinstance(statement, ast.AugAssign):
+            read |= assigned
+        for inner in self.statements.values():
+            if isinstance(inner, ast.FunctionDef) and inner.name in read:
+                read |= _borrowed_by(inner)
+        return read, assigned
+
+
+def _borrowed_by(inner: ast.FunctionDef) -> set[str]:
+    """Name the outer variables that a nested function reads."""
+    its_own = names_in(inner.body, ast.Store) | {argument.arg for argument in inner.args.args}
+    shared = [node.names for node in inner.body if isinstance(node, ast.Nonlocal)]
+    return names_in(inner.body, ast.Load) - its_own.difference(*shared)
+
+
+def assigned_beside(statement: ast.stmt, scope: Mapping[str, object]) -> set[str]:
     """Return what `if test: name = ...` is about to assign, which no line event will show."""
     match statement:
         case ast.If(test, [ast.Assign(targets) as first, *_]) if first.lineno == statement.lineno:
-            with suppress(Exception):
-                names = names_in(targets, ast.Store)
-                return names if names and _value(test, scope) else set()
+            if _is_surely_true(test, scope):
+                return names_in(targets, ast.Store)
     return set()
+
+
+def _is_surely_true(test: ast.expr, scope: Mapping[str, object]) -> bool:
+    """Work a test out again, unless that might change something."""
+    called = [part.func for part in ast.walk(test) if isinstance(part, ast.Call)]
+    if all(isinstance(name, ast.Name) and name.id in HARMLESS for name in called):
+        harmless = {name: getattr(builtins, name) for name in HARMLESS}
+        with suppress(Exception):
+            return bool(eval(ast.unparse(test), {**scope, **harmless}))
+    return False
 
 
 def fresh_levels(node: ast.expr) -> int:

@@ -1,4 +1,8 @@
-"""Recording a real run of any function: each statement, each loop head, each read and write."""
+"""Recording a real run of any function: each statement, each loop head, each read and write.
+
+Three things report to a `Trace`: `sys.settrace` gives the statements, `heads.py` the loop heads,
+and `watched.py` the reads and writes.
+"""
 
 import ast
 import copy
@@ -6,22 +10,33 @@ import inspect
 import sys
 import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lifeteach_tools.running.limits import Limits, Outcome, OutOfTime
-from lifeteach_tools.running.outline import Counter, Loop, Outline, assigned_beside, fresh_levels
-from lifeteach_tools.running.source import Place, is_students, students_line
-from lifeteach_tools.running.watched import Index, Storage, differences, snapshot, watch
+from lifeteach_tools.running.heads import HOOK_PREFIX, Counting, Turns, Watcher, position_of
+from lifeteach_tools.running.limits import Limits, OutOfTime, Tracer
+from lifeteach_tools.running.loops import Loop, loops_of
+from lifeteach_tools.running.outline import Outline, assigned_beside, fresh_levels
+from lifeteach_tools.running.source import (
+    Definition,
+    Place,
+    definition,
+    is_students,
+    start_of,
+    students_line,
+)
+from lifeteach_tools.running.values import copied
+from lifeteach_tools.running.watched import Index, Snapshot, Storage, differences, snapshot, watch
 
 MAX_MOMENTS = 100_000
 MAX_KEPT = 2_000_000  # entries in all the snapshots: a runaway loop may be growing a list
-SCALARS = (int, float, str, tuple, range, np.generic, type(None))
+MAX_STALE_READS = 9999
+UNCHANGING = (int, float, str, tuple, range, np.generic, type(None))
 Entry = tuple[Storage, Index]
 
 
@@ -32,7 +47,7 @@ class Head:
     loop: Loop
     turn: int  # how many turns are finished
     moment: int
-    counter: Counter | None
+    counter: Counting | None
     leaving: bool = False  # the loop ends here
 
 
@@ -57,10 +72,7 @@ class Call:
 
     frame: FrameType
     outline: Outline
-    around: tuple[Head, ...]  # the callers' loops
-    heads: list[Head] = field(default_factory=list)  # its own
     last: Moment | None = None
-    undecided: Head | None = None  # only the next line shows whether the loop went on
 
 
 class StaleRead(NamedTuple):
@@ -72,27 +84,36 @@ class StaleRead(NamedTuple):
     of_argument: bool  # and not of some copy
 
 
-class Trace:
+class Trace(Watcher):
     """A run of `function(*args)`, on copies of the arguments."""
 
-    def __init__(self, limits: Limits, function: Callable[..., Any], *args: Any) -> None:
-        self.code = function.__code__
-        self.outlines = {self.code: Outline(self.code)}
+    def __init__(self, limits: Limits, function: Callable[..., object], *args: object) -> None:
+        super().__init__(loops_of(function))
         self.moments: list[Moment] = []
         self.heads: list[Head] = []
         self.stale: list[StaleRead] = []
-        self.last_locals: dict[str, Any] = {}
-        self._calls: list[Call] = []
-        self._unwatched: dict[int, Storage] = {}
+        self._function = function
+        self._trees: dict[tuple[str, str, int], Definition] = {}  # by file, name and first line
+        self._calls: list[Call] = []  # those under way that are being followed
+        self._latest: dict[Turns, Head] = {}
+        self._unwatched: dict[int, Storage] = {}  # by the id of the list or array
         self._kept = 0
+        self._last_variables: dict[str, object] = {}
 
-        self.args: list[Any] = [self._watch_argument(value) for value in args]
+        twin = self.called(function)
+        self.code = twin.__code__
+        self.outlines = {self.code: Outline(definition(function))}
+        self.args = [self._watch_argument(value) for value in args]
         self.given: list[Storage] = [a.storage for a in self.args if hasattr(a, "storage")]
-        self.outcome: Outcome = limits.call(function, *self.args, tracer=self._enter)
-        call = self.moments[0].call if self.moments else None
-        call = call or Call(sys._getframe(), self.outlines[self.code], ())
-        values, arrays = self._look(self.last_locals or call.frame.f_locals if call.last else {})
-        self.moments.append(Moment(call, None, None, values, arrays, ()))
+        self.outcome = limits.call(twin, *self.args, tracer=self._on_call)
+
+        if self.moments:
+            call = self.moments[0].call
+            variables = self._last_variables or call.frame.f_locals
+        else:  # it could not even be called
+            call = Call(sys._getframe(), self.outlines[self.code])
+            variables = {}
+        self.moments.append(Moment(call, None, None, *self._look(variables), ()))
 
     @cached_property
     def needed(self) -> dict[int, set[str]]:
@@ -108,27 +129,139 @@ class Trace:
                 found[moment.head.moment] = later[moment.call]
         return found
 
-    def _watch_argument(self, value: Any) -> Any:
-        if isinstance(value, np.ndarray) and value.ndim in (1, 2):
-            watched = watch(np.array(value, order="C"), self._report)
-        elif type(value) is list:
-            watched = watch(copy.deepcopy(value), self._report)
+    # Loop heads
+
+    def wants(self, function: FunctionType) -> bool:
+        if function is not self._function and not is_students(function.__code__):
+            return False
+        for loop in loops_of(function):
+            self.loops.setdefault(position_of(loop), loop)
+        for node in ast.walk(definition(function) or ast.Pass()):
+            if isinstance(node, Definition):
+                filename = function.__code__.co_filename
+                name, line = start_of(node)
+                # A twin has no decorators, so it starts at its `def`.
+                self._trees[filename, name, line] = self._trees[filename, name, node.lineno] = node
+        return True
+
+    def at_head(self, turns: Turns) -> None:
+        call = self._calls[-1]
+        if not turns.loop or turns.frame is not call.frame:  # a generator, which is not followed
+            return
+        if turns.turn > 0:  # the first head is the moment at which the statement was reached
+            self._record(call, turns.loop.node.lineno, call.frame.f_locals)
+        head = Head(turns.loop, turns.turn, len(self.moments) - 1, turns.counting)
+        self._latest[turns] = head
+        self.heads.append(head)
+
+        moment = self.moments[-1]
+        moment.head = head
+        moment.inside = self._inside()
+        for name in turns.loop.targets:  # they still have their values from the last turn
+            moment.values.pop(name, None)
+        moment.values |= turns.counter
+
+    def after_test(self, turns: Turns, goes_on: bool) -> None:
+        if head := self._latest.get(turns):
+            head.leaving = not goes_on
+            if goes_on and isinstance(head.loop.node, ast.For):
+                items = _bound(head.loop.node.target, turns.item)
+                self.moments[head.moment].values |= self._look(items)[0]
+
+    def _inside(self) -> tuple[Head, ...]:
+        heads = map(self._latest.get, self.running)
+        return tuple(head for head in heads if head and not head.leaving)
+
+    # Statements
+
+    def _on_call(self, frame: FrameType, *_: object) -> Tracer | None:
+        """Decide whether to follow a call. Otherwise what it does belongs to the calling line."""
+        if self._calls:
+            is_followed = self._has_loop(frame.f_code)
         else:
-            return copy.deepcopy(value)
+            is_followed = frame.f_code is self.code and not self.moments
+        if not is_followed:
+            return None
+        self._calls.append(Call(frame, self.outlines[frame.f_code]))
+        return self._on_event
+
+    def _has_loop(self, code: CodeType) -> bool:
+        tree = self._trees.get((code.co_filename, code.co_name, code.co_firstlineno))
+        if not tree or code.co_flags & inspect.CO_GENERATOR:
+            return False
+        if code not in self.outlines:
+            self.outlines[code] = Outline(tree)
+        return self.outlines[code].has_loop
+
+    def _on_event(self, frame: FrameType, event: str, _: object) -> Tracer:
+        if event == "line":
+            self._on_line(self._calls[-1], frame.f_lineno)
+        elif event == "return":
+            self._calls.pop()
+            if not self._calls:
+                self._last_variables = dict(frame.f_locals)
+            elif last := self._calls[-1].last:  # the caller's statement has more to do
+                self._record(last.call, last.line, last.call.frame.f_locals)
+        return self._on_event
+
+    def _on_line(self, call: Call, line: int) -> None:
+        # Fetch it only once: before Python 3.13, that would undo what `_adopt` puts in it.
+        variables = call.frame.f_locals
+        statement = call.outline.statements.get(line)
+        if statement and call.last and statement is call.last.statement:
+            return  # a statement of several lines, or a comprehension, is one moment
+        if call.outline.statements and not _is_real(statement):
+            return
+        self._adopt(call, variables)
+        if not self._is_running(call, statement):  # `at_head` records its later turns
+            self._record(call, statement.lineno if statement else line, variables)
+
+    def _is_running(self, call: Call, statement: ast.stmt | None) -> bool:
+        loops = (turns.loop for turns in self.running if turns.frame is call.frame)
+        return any(loop and loop.node is statement for loop in loops)
+
+    def _record(self, call: Call, line: int | None, variables: Mapping[str, object]) -> None:
+        if len(self.moments) >= MAX_MOMENTS or self._kept > MAX_KEPT:
+            raise OutOfTime
+        statement = call.outline.statements.get(line or 0)
+        values, arrays = self._look(variables)
+        call.last = Moment(call, line, statement, values, arrays, self._inside())
+        self.moments.append(call.last)
+
+    # Reads and writes
+
+    def _watch_argument(self, value: object) -> Any:
+        if not (type(value) is list or _is_table(value)):
+            return copied(value)
+        # Unlike `copied`, deepcopy keeps aliased rows aliased, which the student may want to see.
+        watched = watch(
+            copy.deepcopy(value) if type(value) is list else copied(value), self._report
+        )
         watched.storage.given = self._refresh(watched.storage)
         return watched
+
+    def _adopt(self, call: Call, variables: dict[str, object]) -> None:
+        """Watch a list or an array that was just made, by swapping it as a debugger can."""
+        match call.last and call.last.statement:
+            case ast.Assign([ast.Name(name)], made) | ast.AnnAssign(ast.Name(name), _, made):
+                value = variables.get(name)
+                if not made or id(value) in self._unwatched or getattr(value, "storage", None):
+                    return
+                if (type(value) is list and fresh_levels(made)) or _owns_its_entries(value):
+                    variables[name] = watch(value, self._report, fresh_levels(made))
 
     def _report(self, storage: Storage, action: str, indices: list[Index]) -> None:
         if not self.moments or self.moments[-1].line is None:
             return
         now = len(self.moments) - 1
-        record = self.moments[now].writes if action == "write" else self.moments[now].reads
         for index in indices:
-            record[storage, index] = None
             if action == "write":
+                self.moments[now].writes[storage, index] = None
                 storage.written.setdefault(index, now)
-            elif index in storage.written and len(self.stale) < 9999 and _changed(storage, index):
-                place = None if self.stale else self._students_line()
+                continue
+            self.moments[now].reads[storage, index] = None
+            if len(self.stale) < MAX_STALE_READS and storage.has_changed(index):
+                place = None if self.stale else self._students_line()  # it is slow to find
                 self.stale.append(StaleRead(index, now, place, storage in self.given))
 
     def _students_line(self) -> Place | None:
@@ -136,116 +269,17 @@ class Trace:
         depth = [frame for frame, _ in stack].index(self.moments[0].call.frame)
         return students_line(stack[: depth + 1])
 
-    def _enter(self, frame: FrameType, *_: Any) -> Any:
-        """Decide whether to follow a call. Otherwise what it does belongs to the calling line."""
-        if self._calls and not self._has_loops(frame.f_code):
-            return None
-        if not self._calls and (self.moments or frame.f_code is not self.code):
-            return None
-        around = self.moments[-1].inside if self.moments else ()
-        self._calls.append(Call(frame, self.outlines[frame.f_code], around))
-        return self._follow
-
-    def _has_loops(self, code: CodeType) -> bool:
-        if not is_students(code) or code.co_flags & inspect.CO_GENERATOR:
-            return False
-        if code not in self.outlines:
-            self.outlines[code] = Outline(code)
-        return bool(self.outlines[code].loops)
-
-    def _follow(self, frame: FrameType, event: str, detail: Any) -> Any:
-        call = self._calls[-1]
-        if event == "line":
-            if len(self.moments) >= MAX_MOMENTS or self._kept > MAX_KEPT:
-                raise OutOfTime
-            self._arrive(call, frame.f_lineno)
-        elif event == "exception" and not issubclass(detail[0], StopIteration):
-            call.undecided = None
-        elif event == "return":
-            self._decide(call, 0, frame.f_locals)
-            self._calls.pop()
-            if not self._calls:
-                self.last_locals = dict(frame.f_locals)
-            elif last := self._calls[-1].last:  # the caller's statement has more to do
-                self._record(last.call, last.line, last.call.frame.f_locals)
-        return self._follow
-
-    def _arrive(self, call: Call, line: int) -> None:
-        statement = call.outline.statements.get(line)
-        loop = call.outline.loops.get(statement) if statement else None
-        repeated = statement and call.last and statement is call.last.statement
-        if repeated and not (loop and loop.has_in_body(line)):
-            return  # a statement of several lines, or a comprehension, is one moment
-        local = call.frame.f_locals
-        self._adopt(call, local)
-        self._decide(call, line, local)
-        while call.heads and (
-            call.heads[-1].leaving
-            or not (call.heads[-1].loop is loop or call.heads[-1].loop.has_in_body(line))
-        ):
-            call.heads.pop()
-        if loop:
-            self._record_head(call, loop, local)
-        else:
-            self._record(call, statement.lineno if statement else line, local)
-
-    def _record(self, call: Call, line: int | None, local: dict[str, Any]) -> Moment:
-        statement = call.outline.statements.get(line or 0)
-        call.last = Moment(call, line, statement, *self._look(local), (*call.around, *call.heads))
-        self.moments.append(call.last)
-        return call.last
-
-    def _record_head(self, call: Call, loop: Loop, local: dict[str, Any]) -> Head:
-        before = call.heads.pop() if call.heads and call.heads[-1].loop is loop else None
-        head = Head(loop, before.turn + 1 if before else 0, len(self.moments), None)
-        call.heads.append(head)
-        moment = self._record(call, loop.node.lineno, local)
-        head.counter = (
-            before.counter if before else loop.counter(call.frame.f_globals | moment.values)
-        )
-        for name in loop.targets:  # they still have their values from the last turn
-            moment.values.pop(name, None)
-        if head.counter:
-            moment.values[head.counter.name] = head.counter.start + head.turn * head.counter.step
-        call.undecided = moment.head = head
-        self.heads.append(head)
-        return head
-
-    def _decide(self, call: Call, line: int, local: dict[str, Any]) -> None:
-        """Complete the last head, now that the line after it is known."""
-        head, call.undecided = call.undecided, None
-        if not head:
-            return
-        loop, values = head.loop, self.moments[head.moment].values
-        if loop.has_in_body(line):
-            values |= self._look({name: local[name] for name in loop.targets if name in local})[0]
-            return
-        if isinstance(loop.node, ast.While) and loop.has_in_body(loop.node.lineno):
-            # Python does not report the last test of a `while` loop that is all on one line.
-            if any(value is not values.get(name) for name, value in self._look(local)[0].items()):
-                head, call.undecided = self._record_head(call, loop, local), None
-        head.leaving = True
-
-    def _adopt(self, call: Call, local: dict[str, Any]) -> None:
-        """Watch a list or an array that was just made, by swapping it as a debugger can."""
-        match call.last and call.last.statement:
-            case ast.Assign([ast.Name(name)], made) | ast.AnnAssign(ast.Name(name), _, made) if (
-                made
-            ):
-                value = local.get(name)
-                if id(value) in self._unwatched or getattr(value, "storage", None):
-                    return
-                if (type(value) is list and fresh_levels(made)) or _owns_its_entries(value):
-                    local[name] = watch(value, self._report, fresh_levels(made))
-
-    def _look(self, local: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Storage]]:
+    def _look(self, variables: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Storage]]:
         """Return the variables' values as they are now, and the storage of the whole arrays."""
         states = {storage: self._refresh(storage) for storage in self.given}
-        values, arrays = dict[str, Any](), dict[str, Storage]()
-        for name, value in local.items():
-            if isinstance(value, SCALARS):
+        values: dict[str, Any] = {}
+        arrays: dict[str, Storage] = {}
+        for name, value in variables.items():
+            if name.startswith(HOOK_PREFIX):
+                continue
+            if isinstance(value, UNCHANGING):
                 values[name] = value
-            elif isinstance(value, list | bytearray | deque) or np.ndim(_array(value)) in (1, 2):
+            elif isinstance(value, list | bytearray | deque) or _is_table(value):
                 if storage := self._storage_of(value):
                     values[name] = states[storage] if storage in states else self._refresh(storage)
                     arrays[name] = storage
@@ -256,16 +290,11 @@ class Trace:
                 self._kept += len(value)
         return values, arrays
 
-    def _storage_of(self, array: Any) -> Storage | None:
+    def _storage_of(self, array: object) -> Storage | None:
         """Return None for a view of part of another array."""
         storage: Storage | None = getattr(array, "storage", None)
         if storage:
-            whole = (
-                storage.live is array
-                or storage.live.__class__ is np.ndarray
-                and (storage.live.shape == array.shape and storage.live.strides == array.strides)
-            )
-            return storage if whole else None
+            return storage if storage.is_all_shown_by(array) else None
         if id(array) not in self._unwatched:
             self._unwatched[id(array)] = Storage(array, self._report)
         return self._unwatched[id(array)]
@@ -282,29 +311,33 @@ class Trace:
         return storage.states[-1]
 
 
-def _array(value: Any) -> Any:
-    return np.asarray(value) if isinstance(value, np.ndarray) else 0
+def _bound(target: ast.expr, item: object) -> dict[str, object]:
+    """Return the variables that `for target in ...` is about to assign, given the item."""
+    if isinstance(target, ast.Name):
+        return {target.id: item}
+    variables: dict[str, object] = {}
+    if isinstance(target, ast.Tuple) and isinstance(item, tuple | list | np.ndarray):
+        for part, value in zip(target.elts, copied(item, levels=1), strict=False):
+            variables |= _bound(part, value)
+    return variables
 
 
-def _size(state: Any) -> int:
-    if isinstance(state, np.ndarray):
-        return state.nbytes // 8
-    return sum(len(row) if isinstance(row, list) else 1 for row in state)
+def _is_real(statement: ast.stmt | None) -> bool:
+    """Tell a statement from a docstring, and from the `def` line, where a twin has hooks."""
+    if isinstance(statement, ast.Expr):
+        return not isinstance(statement.value, ast.Constant)
+    return statement is not None
+
+
+def _is_table(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim in (1, 2)
 
 
 def _owns_its_entries(value: Any) -> bool:
-    flags = value.flags if isinstance(value, np.ndarray) and value.ndim in (1, 2) else None
-    return bool(flags and flags.owndata and flags.c_contiguous)
+    return bool(_is_table(value) and value.flags.owndata and value.flags.c_contiguous)
 
 
-def _changed(storage: Storage, index: Index) -> bool:
-    """Say whether an entry of an argument, or of a copy of one, is not what it was at the call."""
-    if storage.given is None:
-        return False
-    then, now = storage.given, storage.live
-    try:
-        for k in index:
-            then, now = then[k], list.__getitem__(now, k) if isinstance(now, list) else now[k]
-        return bool(then != now)
-    except (IndexError, TypeError, ValueError):  # the list has changed shape
-        return False
+def _size(state: Snapshot) -> int:
+    if isinstance(state, np.ndarray):
+        return state.nbytes // 8
+    return sum(len(row) if isinstance(row, list) else 1 for row in state)

@@ -7,6 +7,7 @@ a description stops when it is long enough, and neither calls a method that a st
 
 import cmath
 import copy
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
@@ -32,18 +33,28 @@ BRACKETS: dict[type, tuple[str, str]] = {
 TOLERANCE = 1e-9  # floats that were added up in another order still agree
 
 
-def copied(value: Any) -> Any:
-    """Return a copy that shares nothing with the value, and in which no two parts are one."""
+def copied(value: Any, levels: float = math.inf) -> Any:
+    """Return a copy that shares nothing with the value, and in which no two parts are one.
+
+    For a running function's variable, which may hold itself or something that cannot be copied,
+    give `levels`. Then only containers are copied, and only that deep.
+    """
     kind = type(value)
-    if kind in SCALARS:
+    if kind in SCALARS or levels == 0:
         return value
-    if kind in (list, tuple):
-        return kind(map(copied, value))
+    if isinstance(value, list):
+        parts = list.copy(value)  # not through its own methods, which may be watched
+        is_flat = SCALARS.issuperset(map(type, parts))  # the usual case, and much quicker
+        return parts if is_flat else [copied(part, levels - 1) for part in parts]
+    if kind is tuple:
+        return tuple(copied(part, levels - 1) for part in value)
     if kind is dict:
-        return {key: copied(part) for key, part in value.items()}
+        return {key: copied(part, levels - 1) for key, part in value.items()}
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-        return value.copy()
-    return copy.deepcopy(value)
+        return np.array(value, order="C")
+    if levels == math.inf:
+        return copy.deepcopy(value)
+    return copy.copy(value) if kind in (set, bytearray, deque, np.ndarray) else value
 
 
 def copies(args: Arguments) -> Arguments:

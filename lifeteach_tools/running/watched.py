@@ -5,31 +5,30 @@ verdicts come from runs on ordinary lists and arrays.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from lifeteach_tools.running.values import copied
+
 Index = tuple[int, ...]
+Snapshot = np.ndarray | list[Any]  # a list's rows are lists, even if they were arrays
 Report = Callable[["Storage", str, list[Index]], None]  # the action is "read" or "write"
 
 
-def snapshot(array: Any) -> Any:
-    """Copy a list or an array as it is now, without that counting as a read."""
-    if isinstance(array, np.ndarray):
-        return np.array(array)
-    entries = list.copy(array) if isinstance(array, list) else list(array)
-    if set(map(type, entries)) <= {int, bool, np.bool_}:  # the usual case, and much quicker
-        return entries
-    return [_row(entry) if isinstance(entry, list | np.ndarray) else entry for entry in entries]
+def snapshot(array: Iterable[object]) -> Snapshot:
+    """Copy a sequence or an array as it is now, without that counting as a read."""
+    rows: Snapshot = copied(
+        array if isinstance(array, np.ndarray | list) else list(array), levels=2
+    )
+    if isinstance(rows, list) and np.ndarray in map(type, rows):
+        return [row.tolist() if type(row) is np.ndarray else row for row in rows]
+    return rows
 
 
-def _row(row: Any) -> Any:
-    return list.copy(row) if isinstance(row, list) else np.asarray(row).tolist()
-
-
-def entries(array: Any) -> dict[Index, Any]:
+def entries(array: Snapshot) -> dict[Index, Any]:
     """Return each entry of a snapshot, by its index."""
     rows = array.tolist() if isinstance(array, np.ndarray) else array
     if all(isinstance(row, list) for row in rows):
@@ -37,11 +36,12 @@ def entries(array: Any) -> dict[Index, Any]:
     return {(k,): entry for k, entry in enumerate(rows)}
 
 
-def differences(before: Any, after: Any) -> list[Index]:
+def differences(before: Snapshot, after: Snapshot) -> list[Index]:
     """List the entries of one snapshot that an earlier one lacked, or had otherwise."""
-    if isinstance(after, np.ndarray) and before.shape == after.shape:
-        return [tuple(index) for index in np.argwhere(before != after).tolist()]
-    if isinstance(after, list) and before == after[:-1] and not isinstance(after[-1], list):
+    if isinstance(after, np.ndarray):
+        if np.shape(before) == after.shape:
+            return [tuple(index) for index in np.argwhere(before != after).tolist()]
+    elif before == after[:-1] and not isinstance(after[-1], list):
         return [(len(before),)]  # one `append`, as a runaway loop may do very often
     old = entries(before)
     return [index for index, new in entries(after).items() if index not in old or old[index] != new]
@@ -51,13 +51,15 @@ class Storage:
     """One list or array, under whatever names, and all that it has held."""
 
     def __init__(self, live: Any, report: Report, given: Any = None) -> None:
-        self.live, self.report = live, report
+        self.live = live
+        self.report = report
         self.given = given  # for an argument, or a whole copy of one: the argument at the call
         self.written: dict[Index, int] = {}  # the moment of each entry's first write
-        self.times: list[int] = []
+        self.times: list[int] = []  # the moment of each snapshot
         self.states: list[Any] = []
 
     def at(self, moment: int) -> Any:
+        """Return the snapshot of what it held at a moment."""
         return self.states[max(bisect_right(self.times, moment) - 1, 0)]
 
     def written_before(self, moment: int) -> list[Index]:
@@ -72,8 +74,28 @@ class Storage:
         except ValueError:  # it holds arrays more deeply, and those cannot be compared
             return True
 
+    def has_changed(self, index: Index) -> bool:
+        """Say whether an entry of an argument, or of its copy, is not what it was at the call."""
+        if self.given is None or index not in self.written:
+            return False
+        then = self.given
+        now = self.live
+        try:
+            for k in index:
+                then = then[k]
+                now = list.__getitem__(now, k) if isinstance(now, list) else now[k]  # no report
+            return bool(then != now)
+        except (IndexError, TypeError, ValueError):  # the list has changed shape
+            return False
+
+    def is_all_shown_by(self, view: Any) -> bool:
+        if type(self.live) is np.ndarray:
+            return bool(self.live.shape == view.shape and self.live.strides == view.strides)
+        return self.live is view
+
     @cached_property
-    def numbers(self) -> Any:
+    def numbers(self) -> np.ndarray:
+        """A number for each entry of an array, counting along its rows."""
         return np.arange(self.live.size)
 
 
@@ -91,20 +113,23 @@ def watch(array: Any, report: Report, depth: int = 2) -> Any:
 
 
 class WatchedList(list[Any]):
+    """A list that reports to its storage. A row reports to that of the list that holds it."""
+
     storage: Storage | None = None
     row: Index = ()  # where it was last found, if it is one row of a list of lists
 
-    def note(self, action: str, key: Any) -> None:
+    def note(self, action: str, key: int | slice) -> None:
         places = range(len(self))[key]
         if self.storage:
-            places = places if isinstance(places, range) else [places]
-            self.storage.report(self.storage, action, [(*self.row, k) for k in places])
+            columns = places if isinstance(places, range) else [places]
+            self.storage.report(self.storage, action, [(*self.row, k) for k in columns])
 
     def __getitem__(self, key: Any) -> Any:
         result = super().__getitem__(key)
         if isinstance(result, WatchedList) and not self.row:  # nothing has been read yet
             if not result.storage or result.storage is self.storage:
-                result.storage, result.row = self.storage, (range(len(self))[key],)
+                result.storage = self.storage
+                result.row = (range(len(self))[key],)
         else:
             self.note("read", key)
         return result
@@ -119,7 +144,7 @@ class WatchedList(list[Any]):
             yield self[k]
             k += 1
 
-    def __reduce_ex__(self, _: Any) -> Any:  # a copy is an ordinary list
+    def __reduce_ex__(self, _: object) -> tuple[object, ...]:  # a copy is an ordinary list
         return list, (list(self),)
 
 
@@ -137,10 +162,13 @@ def plain(value: Any, action: str = "read") -> Any:
 
 
 class Watched(np.ndarray):
+    """An array that reports to its storage, as its views do. NumPy calls these methods."""
+
     storage: Storage | None = None
 
     def __array_finalize__(self, parent: Any) -> None:
-        storage, cells = getattr(parent, "storage", None), self.view(np.ndarray)
+        storage = getattr(parent, "storage", None)
+        cells = self.view(np.ndarray)
         if storage and np.may_share_memory(cells, storage.live):
             self.storage = storage
         elif storage:  # a copy has been taken
@@ -153,7 +181,8 @@ class Watched(np.ndarray):
         if not self.storage or not self.size or self.itemsize != self.storage.live.itemsize:
             return
         # Lay this view's strides over the entries' numbers, to find which of them it shows.
-        whole, numbers = self.storage.live, self.storage.numbers
+        whole = self.storage.live
+        numbers = self.storage.numbers
         start, *strides = (
             distance // self.itemsize * numbers.itemsize
             for distance in (self.ctypes.data - whole.ctypes.data, *self.strides)
@@ -170,7 +199,7 @@ class Watched(np.ndarray):
         self.note("read", key)
         return result
 
-    def __setitem__(self, key: Any, value: Any) -> None:
+    def __setitem__(self, key: Any, value: object) -> None:
         key = plain(key)
         self.view(np.ndarray)[key] = plain(value)
         self.note("write", key)
@@ -178,7 +207,7 @@ class Watched(np.ndarray):
     def __iter__(self) -> Iterator[Any]:
         return (self[k] for k in range(len(self)))
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **options: Any) -> Any:
         out = options.pop("out", ())
         if out:
             options["out"] = tuple(np.asarray(array) for array in out)
@@ -186,7 +215,7 @@ class Watched(np.ndarray):
         plain(out, "write")
         return out[0] if out else result
 
-    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+    def __array_function__(self, function: Any, types: object, args: Any, options: Any) -> Any:
         if function is np.copy:
             return args[0].copy()
         if function is np.copyto:
@@ -199,7 +228,7 @@ class Watched(np.ndarray):
             )
         return function(*plain(args), **options)
 
-    def fill(self, value: Any) -> None:
+    def fill(self, value: object) -> None:
         self[...] = value
 
     def tolist(self) -> Any:

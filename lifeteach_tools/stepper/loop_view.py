@@ -11,8 +11,8 @@ from lifeteach_tools.pictures.arrays import Shelf
 from lifeteach_tools.pictures.panel import label
 from lifeteach_tools.pictures.scene import Scene
 from lifeteach_tools.prover.clauses import Clause
-from lifeteach_tools.prover.loops import Loop
 from lifeteach_tools.prover.refuting.reasons import Breach
+from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import parameters
 from lifeteach_tools.running.trace import Head, Trace
 from lifeteach_tools.running.watched import Index, Storage
@@ -30,10 +30,9 @@ class LoopView(View):
         super().__init__(trace, source)
         self.invariant = {loop: clauses for loop, clauses in invariant.items() if clauses}
         self.heads = {
-            loop: [head for head in trace.heads if head.loop.key == loop_key(loop)]
-            for loop in invariant
+            loop: [head for head in trace.heads if head.loop == loop] for loop in invariant
         }
-        self.numbers = {loop_key(loop): loop.number for loop in invariant}
+        self.numbers = {loop: loop.number for loop in invariant}
         first = self.moments[0].values
         self.old = {f"old_{name}": first[name] for name in parameters(function) if name in first}
         self.shelf = Shelf(trace)
@@ -66,7 +65,7 @@ class LoopView(View):
         state = None
         if head:
             moment = self.moments[head.moment]
-            turns = {f"turn_{self.numbers.get(h.loop.key)}": h.turn for h in moment.inside}
+            turns = {f"turn_{self.numbers.get(h.loop)}": h.turn for h in moment.inside}
             state = {"turn": head.turn, **turns, **self.old, **moment.values}
         return [Check(clause, state) for clause in self.invariant[loop]]
 
@@ -136,10 +135,6 @@ class LoopView(View):
         if not self.invariant and self.stale_at(k):
             words += " It reads an entry that has already been overwritten and changed."
         return words
-
-
-def loop_key(loop: Loop) -> tuple[str, int]:
-    return loop.function.__code__.co_filename, loop.node.lineno
 
 
 def _reason(found: Breach) -> str:

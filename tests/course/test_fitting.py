@@ -10,9 +10,9 @@ import lifeteach as lt
 from lifeteach_tools.course.invariant import fitting
 from lifeteach_tools.course.invariant.walk import Walk
 from lifeteach_tools.prover.clauses import Every, holds, wording
-from lifeteach_tools.prover.loops import loops_of
 from lifeteach_tools.prover.refuting.runs import Run
 from lifeteach_tools.running.limits import limited
+from lifeteach_tools.running.loops import loops_of
 
 TEXT = (DATA / "styles/one_row.txt").read_text(encoding="utf-8")
 PREAMBLE, *PARTS = re.split(r"^## (.*)\n", TEXT, flags=re.M)

@@ -18,15 +18,16 @@ from support import DATA, sample
 from support.programs import SHAPES, arguments, program
 
 from lifeteach_tools.prover.contract import Contract
-from lifeteach_tools.prover.loops import loops_of
 from lifeteach_tools.prover.model.rule import Reading
 from lifeteach_tools.prover.model.solver import THOROUGH, Solver
 from lifeteach_tools.prover.model.terms import both, ite, negate
 from lifeteach_tools.prover.model.values import Array, Choice, List, Num, Seq, Unknown
 from lifeteach_tools.prover.proof import Unsupported
-from lifeteach_tools.prover.refuting.runs import Run, copied
+from lifeteach_tools.prover.refuting.runs import Run
 from lifeteach_tools.running.limits import Budget, limited
+from lifeteach_tools.running.loops import loops_of
 from lifeteach_tools.running.source import define, parameters
+from lifeteach_tools.running.values import copied
 
 
 def is_value(model, real, store):

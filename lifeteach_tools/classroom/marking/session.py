@@ -3,7 +3,6 @@
 import builtins
 import inspect
 import re
-import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -168,15 +167,12 @@ class Session:
         if not (known_as(alias := getattr(function, "__name__", name)) or cell.is_demonstration):
             self.aliases[alias] = name
         # A check has limits of its own, and its time is not the statement's.
-        budget, limits.budget, self.running = limits.budget, None, None
-        work, wait = time.process_time(), time.monotonic()
+        self.running = None
         try:
-            return self.judge(function, name, None if cell.is_demonstration else "check")
+            with limits.paused():
+                return self.judge(function, name, None if cell.is_demonstration else "check")
         finally:
-            if budget:
-                budget.work += time.process_time() - work
-                budget.wait += time.monotonic() - wait
-            limits.budget, self.running = budget, (cell, step, limits)
+            self.running = (cell, step, limits)
             self.tell(step=step)
 
     def judge(self, function: Any, name: str, when: str | None) -> Verdict:

@@ -8,7 +8,7 @@ import numpy as np
 from lifeteach import life
 from lifeteach.board import Board, cells_of
 from lifeteach_tools.checker.evidence import Evidence
-from lifeteach_tools.checker.method import last_variables, own_functions
+from lifeteach_tools.checker.method import last_variables
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.course.cases import is_roomy
 from lifeteach_tools.course.diagnosis import filling, neighbourhood
@@ -16,7 +16,7 @@ from lifeteach_tools.course.diagnosis.measuring import Measurement, board_with
 from lifeteach_tools.course.diagnosis.weights import fates
 from lifeteach_tools.course.phrases import joined
 from lifeteach_tools.pictures.panel import Panel
-from lifeteach_tools.running.source import definition
+from lifeteach_tools.running.source import definition, own_functions
 from lifeteach_tools.running.values import same
 
 

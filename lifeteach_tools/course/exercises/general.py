@@ -4,12 +4,12 @@ import ast
 from typing import Any
 
 from lifeteach_tools.checker.evidence import Evidence, UsedReference
-from lifeteach_tools.checker.method import own_functions, own_variables
+from lifeteach_tools.checker.method import own_variables
 from lifeteach_tools.checker.registry import mistake
 from lifeteach_tools.course.boards import is_board
 from lifeteach_tools.course.cases import is_roomy
 from lifeteach_tools.running.limits import OutOfTime
-from lifeteach_tools.running.source import codes_within, definition
+from lifeteach_tools.running.source import codes_within, definition, own_functions
 from lifeteach_tools.running.values import copies
 
 SECTION = "0.4 How the exercises work"

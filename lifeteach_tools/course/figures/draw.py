@@ -18,7 +18,7 @@ from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.pictures.picture import Picture
 from lifeteach_tools.pictures.regions import regions
 from lifeteach_tools.pictures.scene import Scene
-from lifeteach_tools.running.limits import Limits
+from lifeteach_tools.running.limits import is_limited
 
 __all__ = [
     "bars",
@@ -49,7 +49,7 @@ class Shown(Picture):
     def _ipython_display_(self) -> None:
         shell = get_ipython()
         # While a function is being checked it may be called thousands of times, so show nothing.
-        if shell and not Limits.active and self._shown_in != shell.execution_count:
+        if shell and not is_limited() and self._shown_in != shell.execution_count:
             self._shown_in = shell.execution_count
             data, metadata = self._repr_mimebundle_()
             display(data, metadata=metadata, raw=True)

@@ -17,8 +17,9 @@ from lifeteach_tools.course.invariant.walk import Walk
 from lifeteach_tools.pictures.scene import Scene
 from lifeteach_tools.pictures.widget import ARROWS, Explorer
 from lifeteach_tools.prover.clauses import as_clauses, needs, require_names
-from lifeteach_tools.prover.loops import assign, loops_of
+from lifeteach_tools.prover.loops import assign
 from lifeteach_tools.running.limits import Stopped, limited
+from lifeteach_tools.running.loops import loops_of
 from lifeteach_tools.running.trace import Trace
 from lifeteach_tools.stepper.loop_view import LoopView
 from lifeteach_tools.stepper.view import Search, View

@@ -18,12 +18,13 @@ from lifeteach_tools.prover import prover
 from lifeteach_tools.prover.clauses import Claim, Every, as_clauses, needs, require_names, wording
 from lifeteach_tools.prover.contract import Arguments, Contract
 from lifeteach_tools.prover.inputs import Shape
-from lifeteach_tools.prover.loops import Loop, assign, family, loops_of
+from lifeteach_tools.prover.loops import assign
 from lifeteach_tools.prover.model.rule import Reading
 from lifeteach_tools.prover.model.terms import between, greatest
 from lifeteach_tools.prover.proof import Proof, Unsupported
 from lifeteach_tools.running.limits import Budget
-from lifeteach_tools.running.source import defaults, parameters
+from lifeteach_tools.running.loops import Loop, loops_of
+from lifeteach_tools.running.source import defaults, family, parameters
 
 Invariants = Mapping[Loop, Sequence[Claim]]
 GHOSTS = {"old": "_old", "new": "_new", "r": "_r", "c": "_c"}

@@ -46,8 +46,8 @@ from lifeteach_tools.course.invariant.sweeps import (
     turn_name,
 )
 from lifeteach_tools.prover.clauses import Claim, Clause
-from lifeteach_tools.prover.loops import Loop, loops_of
 from lifeteach_tools.running.limits import limited
+from lifeteach_tools.running.loops import Loop, loops_of
 from lifeteach_tools.running.source import names_in
 
 SPLITS = (0, 1, -1, 2, -2, 3)  # where a saved row may change, counted from the current column
@@ -221,16 +221,14 @@ def _fit_function(function: Callable[..., Any]) -> dict[Any, Fit | None]:
 
 def fit(function: Callable[..., Any]) -> dict[Loop, list[Claim]]:
     """Guess an invariant for each loop of a step that crosses the board."""
-    loops = {
-        (loop.function.__code__.co_filename, loop.node.lineno): loop for loop in loops_of(function)
-    }
+    loops = loops_of(function)
     claims: dict[Loop, list[Claim]] = {}
-    for traced, found in _fit_function(function).items():
-        if found and traced.key in loops:
+    for loop, found in _fit_function(function).items():
+        if found and loop in loops:
             around = [head.loop for head in found.sweep.visits[0].moment.inside]
-            turns = {turn_name(o): f"turn_{loops[o.key].number}" for o in around if o.key in loops}
-            names = turns | {turn_name(traced): "turn"}
-            claims[loops[traced.key]] = [Claim(c, names, guessed=True) for c in found.clauses]
+            turns = {turn_name(outer): f"turn_{outer.number}" for outer in around if outer in loops}
+            names = turns | {turn_name(loop): "turn"}
+            claims[loop] = [Claim(c, names, guessed=True) for c in found.clauses]
     return claims
 
 

@@ -10,10 +10,10 @@ from lifeteach.board import Board, Cell, cells_of
 from lifeteach.invariant import cell, is_new, old_sum
 from lifeteach_tools.pictures.panel import Panel, as_text, corner_around
 from lifeteach_tools.prover.clauses import Claim, State, wording
-from lifeteach_tools.prover.loops import Loop
 from lifeteach_tools.prover.proof import Proof, Unsupported
 from lifeteach_tools.prover.refuting.refutation import ENDS, SAFE, Failure, Wording
 from lifeteach_tools.prover.refuting.runs import Visit
+from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import parameters
 
 OBLIGATIONS = {

@@ -17,7 +17,7 @@ import numpy as np
 from lifeteach import fast
 from lifeteach.board import Board, Cell
 from lifeteach_tools.running.limits import Limits, Stopped
-from lifeteach_tools.running.outline import Loop
+from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.trace import Head, Trace
 from lifeteach_tools.running.watched import Storage
 

@@ -15,7 +15,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from lifeteach_tools.prover.loops import assigned_in
 from lifeteach_tools.prover.model import (
     arrays,
     comparisons,
@@ -30,8 +29,14 @@ from lifeteach_tools.prover.model.streams import Stream
 from lifeteach_tools.prover.model.terms import Term, both, greatest, negate
 from lifeteach_tools.prover.model.values import Array, List, Num, Seq, Span, Unknown, boolean
 from lifeteach_tools.prover.proof import Miswritten, Unsupported
-from lifeteach_tools.prover.refuting.runs import indices_of, is_written_negative
-from lifeteach_tools.running.source import names_in, place_of, surroundings
+from lifeteach_tools.running.source import (
+    assigned_in,
+    indices_of,
+    is_written_negative,
+    names_in,
+    place_of,
+    surroundings,
+)
 
 ALL = ast.Name("all", ast.Load())
 NEGATIVE = "this index in `requires` may be negative: first require that it is 0 or more"

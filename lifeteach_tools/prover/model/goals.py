@@ -11,8 +11,8 @@ from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.running.source import Place
 
 if TYPE_CHECKING:
-    from lifeteach_tools.prover.loops import Loop
     from lifeteach_tools.prover.model.terms import Formula
+    from lifeteach_tools.running.loops import Loop
 
 
 class Kind(StrEnum):

@@ -14,7 +14,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from lifeteach_tools.prover.loops import assigned_in, in_numpy
 from lifeteach_tools.prover.model import arrays, library, numbers, recursion
 from lifeteach_tools.prover.model.arrays import sequence
 from lifeteach_tools.prover.model.expressions import Expressions, Frame, is_among
@@ -25,8 +24,10 @@ from lifeteach_tools.prover.model.terms import Term
 from lifeteach_tools.prover.model.values import NOTHING, UNSET, List, Num, Seq
 from lifeteach_tools.prover.proof import Miswritten, Unsupported
 from lifeteach_tools.running.source import (
+    assigned_in,
     defaults,
     definition,
+    in_numpy,
     is_students,
     names_in,
     parameters,

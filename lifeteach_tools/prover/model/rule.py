@@ -14,7 +14,6 @@ from typing import Any, NoReturn
 
 from lifeteach_tools.prover.clauses import Claim, Every
 from lifeteach_tools.prover.inputs import Shape
-from lifeteach_tools.prover.loops import Loop, assigned_in
 from lifeteach_tools.prover.model import arrays, forgetting, numbers, streams
 from lifeteach_tools.prover.model.arrays import sequence
 from lifeteach_tools.prover.model.goals import Limit
@@ -39,7 +38,8 @@ from lifeteach_tools.prover.model.values import (
 )
 from lifeteach_tools.prover.proof import Miswritten, Unsupported
 from lifeteach_tools.running.limits import Budget
-from lifeteach_tools.running.source import defaults
+from lifeteach_tools.running.loops import Loop
+from lifeteach_tools.running.source import assigned_in, defaults
 
 
 @dataclass

@@ -9,7 +9,7 @@ import numpy as np
 from lifeteach_tools.running.source import parameters
 
 if TYPE_CHECKING:
-    from lifeteach_tools.prover.loops import Loop
+    from lifeteach_tools.running.loops import Loop
 
 Clause = Callable[..., object]
 

@@ -8,7 +8,6 @@ import ast
 from functools import partial
 from typing import Any
 
-from lifeteach_tools.prover.loops import assigned_in
 from lifeteach_tools.prover.model import streams
 from lifeteach_tools.prover.model.interpreter import Interpreter
 from lifeteach_tools.prover.model.machine import Outcome, Piece
@@ -24,6 +23,7 @@ from lifeteach_tools.prover.model.terms import (
 )
 from lifeteach_tools.prover.model.values import Num, Seq, Span, Unknown, boolean
 from lifeteach_tools.prover.proof import Unsupported
+from lifeteach_tools.running.source import assigned_in
 
 ADVICE = (
     "a long loop with no invariant of its own may only search, count or add up. "

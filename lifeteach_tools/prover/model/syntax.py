@@ -12,10 +12,16 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
-from lifeteach_tools.prover.loops import family
 from lifeteach_tools.prover.proof import Miswritten, Unsupported
-from lifeteach_tools.prover.refuting.runs import indices_of, is_written_negative
-from lifeteach_tools.running.source import codes_within, is_students, names_in, place_of
+from lifeteach_tools.running.source import (
+    codes_within,
+    family,
+    indices_of,
+    is_students,
+    is_written_negative,
+    names_in,
+    place_of,
+)
 
 STATEMENTS = (
     *(ast.FunctionDef, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Pass, ast.If),

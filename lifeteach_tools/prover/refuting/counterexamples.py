@@ -10,7 +10,6 @@ import z3
 
 from lifeteach_tools.prover.contract import Arguments
 from lifeteach_tools.prover.inputs import made
-from lifeteach_tools.prover.loops import Loop
 from lifeteach_tools.prover.model.machine import Goal
 from lifeteach_tools.prover.model.rule import Head, Reading
 from lifeteach_tools.prover.model.solver import THOROUGH, Solver
@@ -19,6 +18,7 @@ from lifeteach_tools.prover.model.terms import Term, both, either, ite, negate
 from lifeteach_tools.prover.model.values import UNSET, Array, Choice, List, Num, Unknown
 from lifeteach_tools.prover.model.verification import Verification, premises
 from lifeteach_tools.prover.refuting.runs import Jump, Visit
+from lifeteach_tools.running.loops import Loop
 
 LARGEST = 100_000  # entries in an input that is run for real
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from lifeteach_tools.pictures.panel import Panel, corner_around
 from lifeteach_tools.prover.clauses import Claim, State, needs, title, wording
-from lifeteach_tools.prover.loops import Loop, family
 from lifeteach_tools.prover.proof import Proof, Unsupported
 from lifeteach_tools.prover.refuting.reasons import Breach, NegativeIndex, shown
 from lifeteach_tools.prover.refuting.runs import Visit
-from lifeteach_tools.running.source import names_in, parameters, raised_at
+from lifeteach_tools.running.loops import Loop
+from lifeteach_tools.running.source import family, names_in, parameters, raised_at
 
 SAFE, ENDS = "every index in range", "termination"
 SPAN = 12  # the most entries that are drawn along one side

@@ -11,10 +11,10 @@ import numpy as np
 from lifeteach_tools.prover import inputs
 from lifeteach_tools.prover.clauses import Claim, State, breach, holds, true_in_python, value_of
 from lifeteach_tools.prover.contract import Arguments, Contract
-from lifeteach_tools.prover.loops import Loop, loops_of
 from lifeteach_tools.prover.refuting.refutation import Failure
 from lifeteach_tools.prover.refuting.runs import Arrived, Endless, Jump, Run, Visit
 from lifeteach_tools.running.limits import Limits, OutOfTime
+from lifeteach_tools.running.loops import Loop, loops_of
 from lifeteach_tools.running.source import defaults
 
 Test = Callable[[Arguments], Failure | None]
