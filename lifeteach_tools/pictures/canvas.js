@@ -36,7 +36,7 @@ function isUsed(event, canvasKeys) {
   if (target.matches("canvas")) return canvasKeys.includes(key);
   if (target.matches("button")) return key === "Enter" || key === " ";
   if (target.matches("[type=checkbox]")) return key === " ";
-  return /^( |Arrow|Page|Home|End|Enter)/.test(key); // a menu or a slider
+  return target.matches("select, [role=slider]") && /^( |Arrow|Page|Home|End|Enter)/.test(key);
 }
 
 function isSave(event) {
@@ -85,18 +85,29 @@ function spareButton(event) {
   if (event.key === "Enter" && !isUsed(event, [])) event.preventDefault();
 }
 
+// If JupyterLab heard of a click, it would give the keyboard to the cell.
+function keepFocus(event) {
+  event.stopPropagation();
+}
+
 // Listen to the keys of the whole widget. Return a function that stops listening.
 function shareKeyboard(model, element) {
   const keep = (event) => keepFromJupyterLab(event, model.get("scene").keys);
-  // The box that holds the controls is not round us yet, so wait until something has the focus.
+  // The box that holds the controls is not round us yet, so look for it once the user does something.
   function listen() {
     const box = element.closest(".lifeteach");
-    box?.addEventListener("keydown", handBackToJupyterLab, { capture: true });
-    box?.addEventListener("keydown", keep);
-    box?.addEventListener("keypress", spareButton);
+    if (!box) return;
+    box.tabIndex = -1; // so that a click which misses the board still leaves the keyboard with us
+    box.addEventListener("mousedown", keepFocus);
+    box.addEventListener("keydown", handBackToJupyterLab, { capture: true });
+    box.addEventListener("keydown", keep);
+    box.addEventListener("keypress", spareButton);
   }
-  document.addEventListener("focusin", listen);
-  return () => document.removeEventListener("focusin", listen);
+  const stop = new AbortController();
+  for (const kind of ["focusin", "pointerdown"]) {
+    document.addEventListener(kind, listen, { capture: true, signal: stop.signal });
+  }
+  return () => stop.abort();
 }
 
 // Talking to Python
@@ -118,10 +129,7 @@ function sendInput(model, canvas) {
   canvas.addEventListener("pointermove", (event) => {
     if (canvas.hasPointerCapture(event.pointerId)) sendPoint("drag", event);
   });
-  canvas.addEventListener("mousedown", (event) => {
-    event.stopPropagation(); // or JupyterLab gives the keyboard to the cell
-    canvas.focus({ preventScroll: true });
-  });
+  canvas.addEventListener("mousedown", () => canvas.focus({ preventScroll: true }));
   canvas.addEventListener("keydown", (event) => {
     if (!isUsed(event, model.get("scene").keys)) return;
     event.preventDefault();

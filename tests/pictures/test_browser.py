@@ -53,7 +53,8 @@ def state(widget):
 
 def operate(session, widget):
     """Use every control from the keyboard, and the canvas by both keyboard and mouse."""
-    canvas, seen = widget.locator("canvas"), {state(widget)}
+    canvas = widget.locator("canvas")
+    seen = {state(widget)}
 
     def use(action):
         session.wait_for_frame(widget, action)
@@ -124,13 +125,11 @@ def gallery(session):
 
 
 @pytest.mark.parametrize("name", WIDGETS)
-def test_a_widget_takes_only_the_keys_that_it_uses(gallery, name):
-    page, source = gallery.page, WIDGETS[name]
-    cell, widget, after = (
-        gallery.cell(source),
-        gallery.widget(source),
-        gallery.cell(f"after {name}"),
-    )
+def test_a_widget_lets_you_leave_save_and_run_its_cell(gallery, name):
+    page = gallery.page
+    cell = gallery.cell(WIDGETS[name])
+    widget = gallery.widget(WIDGETS[name])
+    after = gallery.cell(f"after {name}")
     expect(widget.locator("small")).to_contain_text("Escape leaves")
     if os.environ.get("CI") or name in ("stepper", "overwriting"):
         operate(gallery, widget)
@@ -160,7 +159,8 @@ def test_a_widget_takes_only_the_keys_that_it_uses(gallery, name):
 
 
 def test_typing_in_a_widget_is_not_taken_for_commands(gallery):
-    widget, cells = gallery.widget(WIDGETS["live"]), len(gallery.cells())
+    widget = gallery.widget(WIDGETS["live"])
+    cells = len(gallery.cells())
     widget.get_by_label("Pattern").press("a")
     expect(widget.locator("p")).to_contain_text("7 alive")  # the acorn
     box = widget.locator("textarea")
@@ -171,11 +171,56 @@ def test_typing_in_a_widget_is_not_taken_for_commands(gallery):
     assert len(gallery.cells()) == cells
 
 
+@pytest.mark.parametrize("clicked", ["canvas", "p", "button"])
+def test_stray_keys_after_a_click_leave_the_notebook_alone(gallery, clicked):
+    def contents():
+        return [(cell["cell_type"], cell["source"]) for cell in gallery.cells()]
+
+    before = contents()
+    gallery.widget(WIDGETS["overwriting"]).locator(clicked).first.click()
+    for key in ("x", "d", "d", "m", "1", "a", "Shift+M"):  # each is a command in JupyterLab
+        gallery.page.keyboard.press(key)
+    assert contents() == before
+
+
+def test_the_paste_box_lets_you_save_and_leave(gallery):
+    page = gallery.page
+    box = gallery.widget(WIDGETS["live"]).locator("textarea")
+    box.fill("3o!")
+    with page.expect_response(lambda r: r.request.method == "PUT" and "all.ipynb" in r.url):
+        box.press("ControlOrMeta+s")
+    expect(box).to_be_focused()
+    box.press("Escape")
+    expect(gallery.cell(WIDGETS["live"])).to_be_focused()
+    expect(box).to_have_value("3o!")
+
+
+def test_undo_brings_back_a_drawing_after_its_cell_is_run_again(session):
+    # Each run makes another board, so only JupyterLab can say that it is the same cell.
+    mine = "size += 1; lt.live(lt.new_board(size, 30))"
+    session.new("again.ipynb", f"{SETUP}; size = 15", mine, "lt.live()")
+    session.run_all()
+    widget = session.widget(mine)
+    undo = widget.get_by_role("button", name="Undo")
+    undo.click()
+    message = widget.get_by_role("alert")
+    expect(message).to_contain_text("nothing to undo")
+    assert 0 < message.bounding_box()["y"] - undo.bounding_box()["y"] < 50, "it may be off screen"
+
+    widget.locator("canvas").click(position={"x": 170, "y": 100})
+    expect(widget.locator("p")).to_contain_text("1 alive")
+    session.page.keyboard.press("Shift+Enter")
+    expect(widget.locator("p")).to_contain_text("0 alive")
+    undo.click()
+    expect(widget.locator("p")).to_contain_text("1 alive")
+
+
 def test_drawing_playing_pasting_and_handing_back(session):
     session.new("live.ipynb", SETUP, "game = lt.live(lt.new_board(10, 10)); game")
     session.run_all()
     widget = session.widget("lt.live")
-    caption, mouse = widget.locator("p"), session.page.mouse
+    caption = widget.locator("p")
+    mouse = session.page.mouse
     box = widget.locator("canvas").bounding_box()
     mouse.move(box["x"] + 27 + 30 * 2.5, box["y"] + 28 + 30 * 4.5)
     mouse.down()
@@ -190,6 +235,10 @@ def test_drawing_playing_pasting_and_handing_back(session):
     widget.get_by_role("button", name="Load text").click()
     expect(widget.get_by_role("alert")).to_contain_text("B2/S")
     assert widget.locator("canvas").bounding_box()["y"] == box["y"], "the message moved the cells"
+    message_y = widget.get_by_role("alert").bounding_box()["y"]
+    assert 0 < widget.locator("textarea").bounding_box()["y"] - message_y < 80, (
+        "it may be off screen"
+    )
     widget.locator("textarea").fill("2o$2o!")
     widget.get_by_role("button", name="Load text").click()
     expect(caption).to_contain_text("Generation 0: 4 alive")
@@ -212,10 +261,10 @@ def test_wild_answers_leave_the_kernel_and_its_variables_alive(session):
     session.new("wild.ipynb", f"{SETUP}; mine = 41", *cells, proved, "mine + 1")
     session.run_all()
     verdicts = [session.outputs(cell) for cell in cells]
-    proof, last = session.outputs("lt.prove("), session.outputs("mine + 1")
+    assert session.outputs("lt.prove(")[0]["data"]["text/plain"] == "'proved'"
+    assert session.outputs("mine + 1")[0]["data"]["text/plain"] == "42"
     assert [len(v) for v in verdicts] == [1] * len(bodies)
     assert all("lives: failed" in v[0]["data"]["text/plain"] for v in verdicts)
-    assert (proof[0]["data"]["text/plain"], last[0]["data"]["text/plain"]) == ("'proved'", "42")
 
 
 def test_the_interrupt_button_stops_a_check(session):

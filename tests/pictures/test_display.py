@@ -1,14 +1,16 @@
+"""The still pictures: their pixels, their descriptions, and their arguments."""
+
 import io
 import re
 
 import numpy as np
 import pytest
 from PIL import Image
-from support import picture, soup
+from support import WORKED, picture, soup
 
 import lifeteach as lt
 from lifeteach_tools.classroom.stored import steady
-from lifeteach_tools.course.figures import draw
+from lifeteach_tools.course.figures import draw, overview
 from lifeteach_tools.pictures import style
 from lifeteach_tools.pictures.panel import MARKS
 from lifeteach_tools.pictures.picture import Picture
@@ -23,7 +25,8 @@ def grey(image):
 def test_the_pixels_show_the_board(shape):
     board = soup(*shape)
     scene = lt.live(board).scene
-    pixels, (x, y, size, _, _) = grey(Picture.of(scene)), scene.click_areas[0]
+    pixels = grey(Picture.of(scene))
+    x, y, size, _, _ = scene.click_areas[0]
     rows, columns = (
         ((np.arange(n) + 0.5) * size + at) * SHARPNESS for n, at in zip(shape, (y, x), strict=True)
     )
@@ -32,7 +35,8 @@ def test_the_pixels_show_the_board(shape):
 
 @pytest.mark.parametrize("shape", [(4, 4), (1200, 1200), (1, 5000)])
 def test_the_text_of_a_picture_changes_when_one_cell_moves(shape):
-    one, other = lt.new_board(*shape), lt.new_board(*shape)
+    one = lt.new_board(*shape)
+    other = one.copy()
     one[0, 0] = other[0, 1] = True
     assert repr(lt.show(one)) != repr(lt.show(other)) and lt.show(one).png
 
@@ -95,3 +99,11 @@ def test_references_and_views_are_read_from_the_real_objects():
     board = lt.new_board(2, 3)
     text = repr(draw.memory(board, {"v": board[:, 1], "c": board.copy()}))
     assert "v looks at bytes 1, 4." in text and "c has a block of its own" in text
+
+
+def test_the_map_has_every_lesson_in_its_part():
+    parts = {"course": overview.THE_COURSE, "further": overview.GOING_FURTHER}
+    numbers = {part: [name[:2] for name, _ in lessons] for part, lessons in parts.items()}
+    files = [path.name[:2] for path in WORKED if path.name[0].isdigit()]
+    assert numbers == {"course": files[1:7], "further": files[7:]}
+    assert "practical" in draw.course_map().detail
