@@ -1,15 +1,18 @@
-"""The `lifeteach` command."""
+"""The `lifeteach` command. A command's module is imported only when that command is run."""
 
 import argparse
 import io
+import math
 import signal
 import sys
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 
 from lifeteach_tools.classroom import handout
 
-LAB_FLAGS = ("--no-browser", "--allow-root", "--debug", "--collaborative", "-y")  # take no value
+OUR_LAB_OPTIONS = ("-h", "--help", "--lessons")
+JUPYTER_FLAGS = ("--no-browser", "--allow-root", "--debug", "--collaborative", "-y")  # no value
 WARNING = (
     "Marking runs students' code. On Linux, bubblewrap keeps it from your files and the network. "
     "Without that it is not a sandbox: the code has your permissions, so use a throwaway account. "
@@ -18,14 +21,17 @@ WARNING = (
 )
 
 
+# argparse puts the name of each of these in its message, as in "invalid count value: '0'".
 def positive(text: str) -> float:
-    if not 0 < float(text) < float("inf"):
+    if not 0 < float(text) < math.inf:
         raise ValueError(text)
     return float(text)
 
 
 def count(text: str) -> int:
-    return int(positive(str(int(text))))
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
 
 
 def lessons(text: str) -> list[handout.Lesson]:
@@ -41,24 +47,33 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=version("lifeteach"))
     commands = top.add_subparsers(dest="command", required=True)
 
-    def command(name: str, text: str, epilog: str | None = None) -> argparse.ArgumentParser:
-        return commands.add_parser(
-            name, help=text, description=text, epilog=epilog, allow_abbrev=False
+    def command(
+        name: str, summary: str, epilog: str | None = None, default_lessons: str = "all"
+    ) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(
+            name, help=summary, description=summary, epilog=epilog, allow_abbrev=False
         )
+        subparser.add_argument(
+            "--lessons",
+            metavar="N,N",
+            type=lessons,
+            action="extend",
+            default=[],
+            help=f"such as 3,4 or practical (default: {default_lessons})",
+        )
+        return subparser
 
     lab = command("lab", "Copy the lessons and open JupyterLab.", "Other options go to JupyterLab.")
+    add_folder(lab, handout.DEFAULT_FOLDER)
+
     copy = command("copy", "Put the lessons in a folder. Nothing is ever overwritten.")
+    add_folder(copy, handout.DEFAULT_FOLDER)
+
     build = command(
         "build", "Run the worked lessons in DIR/solutions, and write the student edition in DIR."
     )
-    for each, name in (
-        (lab, handout.DEFAULT_FOLDER),
-        (copy, handout.DEFAULT_FOLDER),
-        (build, "notebooks"),
-    ):
-        each.add_argument(
-            "folder", metavar="DIR", type=Path, nargs="?", default=name, help=f"default: {name}"
-        )
+    add_folder(build, "notebooks")
+    add_exercises(build)
     build.add_argument(
         "--check",
         action="store_true",
@@ -76,8 +91,15 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument(
         "folder", metavar="DIR", type=Path, help="where to write index.html and the rest"
     )
+    export.add_argument(
+        "--live",
+        action="store_true",
+        help="add DIR/live/, where the lessons run in the browser (needs npm and the extra `live`)",
+    )
 
-    grade = command("grade", "Mark a folder or a zip of hand-ins.", WARNING)
+    grade = command(
+        "grade", "Mark a folder or a zip of hand-ins.", WARNING, "those that anyone has worked on"
+    )
     grade.add_argument("submissions", metavar="SUBMISSIONS", type=Path)
     grade.add_argument(
         "--out",
@@ -86,22 +108,21 @@ def parser() -> argparse.ArgumentParser:
         required=True,
         help="where to write marks.csv, report.html and students/",
     )
-    for each in (build, grade):
-        each.add_argument(
-            "--exercises", metavar="FILE.py", type=Path, help="the module of your own homework"
-        )
-    for each in (lab, copy, build, export, grade):
-        default = "those that anyone has worked on" if each is grade else "all"
-        each.add_argument(
-            "--lessons",
-            metavar="N,N",
-            type=lessons,
-            action="extend",
-            default=[],
-            help=f"such as 3,4 or practical (default: {default})",
-        )
+    add_exercises(grade)
     add_marking_options(grade)
     return top
+
+
+def add_folder(command: argparse.ArgumentParser, default: str) -> None:
+    command.add_argument(
+        "folder", metavar="DIR", type=Path, nargs="?", default=default, help=f"default: {default}"
+    )
+
+
+def add_exercises(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--exercises", metavar="FILE.py", type=Path, help="the module of your own homework"
+    )
 
 
 def add_marking_options(grade: argparse.ArgumentParser) -> None:
@@ -155,43 +176,54 @@ def add_marking_options(grade: argparse.ArgumentParser) -> None:
 
 def split_lab_options(words: list[str]) -> tuple[list[str], list[str]]:
     """Separate our words from JupyterLab's, so that the 9999 of `--port 9999` is not a folder."""
-    ours, theirs = list[str](), list[str]()
-    for before, word in zip(["", *words], words, strict=False):
-        is_value = before.startswith("-") and "=" not in before and before not in LAB_FLAGS
-        option = before if is_value and not word.startswith("-") else word.split("=")[0]
-        is_theirs = option.startswith("-") and option not in ("-h", "--help", "--lessons")
-        (theirs if is_theirs else ours).append(word)
+    ours: list[str] = []
+    theirs: list[str] = []
+    for before, word in pairwise(["", *words]):
+        if word.startswith("-"):
+            is_ours = word.split("=")[0] in OUR_LAB_OPTIONS
+        elif before.startswith("-") and "=" not in before and before not in JUPYTER_FLAGS:
+            is_ours = before in OUR_LAB_OPTIONS  # a value goes with its option
+        else:
+            is_ours = True
+        (ours if is_ours else theirs).append(word)
     return ours, theirs
 
 
+def run_command(words: list[str]) -> None:
+    lab_options: list[str] = []
+    if words[:1] == ["lab"]:
+        words, lab_options = split_lab_options(words)
+    options = vars(parser().parse_args(words))
+    match options.pop("command"):
+        case "copy" | "lab" as command:
+            folder = options["folder"]
+            handout.copy(folder, options["lessons"])
+            if folder == Path(handout.DEFAULT_FOLDER):
+                handout.point_to_other_folders(folder)
+            if command == "lab":
+                handout.lab(folder, lab_options, options["lessons"])
+        case "build":
+            from lifeteach_tools.classroom.build import build
+
+            build(**options)
+        case "export":
+            from lifeteach_tools.classroom.export.export import export
+
+            export(**options)
+        case "grade":
+            from lifeteach_tools.classroom.marking.grade import Options, grade
+
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl+C
+            grade(Options(**options))
+
+
 def main(argv: list[str] | None = None) -> int:
+    """Run a command, and return its exit status. Bad input gets a sentence, not a traceback."""
     for stream in (sys.stdout, sys.stderr):  # a name may hold letters that the console lacks
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    words = sys.argv[1:] if argv is None else argv
-    words, lab_options = split_lab_options(words) if words[:1] == ["lab"] else (words, [])
-    options = vars(parser().parse_args(words))
     try:
-        match options.pop("command"):
-            case "copy" | "lab" as command:
-                handout.copy(options["folder"], options["lessons"])
-                if options["folder"] == Path(handout.DEFAULT_FOLDER):
-                    handout.point_to_other_folders(options["folder"])
-                if command == "lab":
-                    handout.lab(options["folder"], lab_options, options["lessons"])
-            case "build":
-                from lifeteach_tools.classroom.build import build
-
-                build(**options)
-            case "export":
-                from lifeteach_tools.classroom.export.export import export
-
-                export(**options)
-            case "grade":
-                from lifeteach_tools.classroom.marking.grade import Options, grade
-
-                signal.signal(signal.SIGTERM, signal.default_int_handler)
-                grade(Options(**options))
+        run_command(sys.argv[1:] if argv is None else argv)
     except (ValueError, OSError) as error:
         print(f"lifeteach: {error}", file=sys.stderr)
         return 1

@@ -1,9 +1,10 @@
 """What the course adds to a Jupyter server, without replacing anything that its owner has set."""
 
-from typing import Any
+from typing import cast
 
 from jupyter_server.gateway.connections import GatewayWebSocketConnection
 from jupyter_server.gateway.gateway_client import GatewayClient
+from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 
 from lifeteach_tools.classroom.stored import pre_save_hook
@@ -12,17 +13,17 @@ from lifeteach_tools.classroom.stored import pre_save_hook
 class PromptConnection(ZMQChannelsWebsocketConnection):
     """Sends each message at once. By default TCP holds a widget's reply back for about 40 ms."""
 
-    def __new__(cls, *args: Any, **options: Any) -> Any:
+    def __new__(cls, *args: object, **options: object) -> "PromptConnection":
         if GatewayClient.instance().gateway_enabled:  # its kernels are remote, and have no ZMQ
-            return GatewayWebSocketConnection(*args, **options)
-        return super().__new__(cls, *args, **options)
+            return cast(PromptConnection, GatewayWebSocketConnection(*args, **options))
+        return cast(PromptConnection, super().__new__(cls, *args, **options))
 
-    def connect(self) -> Any:
+    def connect(self) -> object:
         self.websocket_handler.set_nodelay(True)
         return super().connect()
 
 
-def equip(server: Any) -> None:
+def equip(server: ServerApp) -> None:
     """Save widgets as their pictures, and answer promptly unless another connection was chosen."""
     server.contents_manager.register_pre_save_hook(pre_save_hook)
     if server.kernel_websocket_connection_class is ZMQChannelsWebsocketConnection:

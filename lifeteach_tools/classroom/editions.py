@@ -1,13 +1,17 @@
-"""The text of a notebook's two editions, worked and student, before either is run."""
+"""The text of a notebook's two editions, before either is run.
+
+An author writes the worked edition, in `solutions/`. The student edition is the same notebook
+with whatever stands between solution markers taken out.
+"""
 
 import ast
 import copy
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
+from nbformat import NotebookNode
 
 from lifeteach_tools.checker.registry import SHOWN, known_as
 from lifeteach_tools.classroom.homework.homework import DRAFTS
@@ -16,81 +20,111 @@ from lifeteach_tools.classroom.stored import UNWRITTEN, WRITTEN, fingerprint
 from lifeteach_tools.course.exercises import solution
 from lifeteach_tools.course.listing import listing
 
-SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n.*?### END SOLUTION *$", re.MULTILINE | re.DOTALL)
-MODEL_ANSWER = re.compile(r"<!-- BEGIN SOLUTION -->.*?<!-- END SOLUTION -->", re.DOTALL)
-CHECK = re.compile(r"lt\.check\((\w+)\)")
+SOLUTION = re.compile(
+    r"^(?P<indent> *)### BEGIN SOLUTION\n(?P<answer>.*?) *### END SOLUTION *$", re.M | re.S
+)
+MODEL_ANSWER = re.compile(r"<!-- BEGIN SOLUTION -->(?P<answer>.*?)<!-- END SOLUTION -->", re.S)
+BLANK_ANSWER = r"\g<indent>raise NotImplementedError  # replace this line"
+CHECK_CELL = re.compile(r"lt\.check\((\w+)\)")
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-KEPT_OF_NOTEBOOK = ("authors", "rise", "title")
-KEPT_OF_CELL = ("tags", "nbgrader", "slideshow", "deletable", "editable", "raw_mimetype")
+# All other metadata is dropped: it records only how the author's editor happened to be set.
+NOTEBOOK_METADATA = ("authors", "rise", "title")
+CELL_METADATA = ("tags", "nbgrader", "slideshow", "deletable", "editable", "raw_mimetype")
+DEFAULT_VALUES: tuple[object, ...] = (None, [], {}, True)
 
 
-def exercise_in(cell: Any) -> str | None:
+def tagged(cell: NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", [])
+
+
+def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def functions_in(source: str) -> dict[str, str]:
+    """Return each function in a cell by name, without docstring, comments, types or layout."""
+    try:
+        tree = ast.parse(TransformerManager().transform_cell(source))  # which makes Python of %time
+    except SyntaxError as error:
+        raise ValueError(f"This cell is not Python ({error.msg}):\n{source}") from None
+    functions = {}
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            if ast.get_docstring(node) and len(node.body) > 1:
+                del node.body[0]
+            functions[node.name] = without_annotations(node)
+    return functions
+
+
+def exercise_in(cell: NotebookNode) -> str | None:
     """Return the exercise that a cell answers, if it has solution markers."""
     if cell.cell_type != "code" or "### BEGIN SOLUTION" not in cell.source:
         return None
-    names = [name for name in re.findall(r"^def (\w+)", cell.source, re.M) if known_as(name)]
+    names = [name for name in functions_in(cell.source) if known_as(name)]
     if not names:
         advice = "For homework, give its module with --exercises"
         raise ValueError(f"This cell answers no known exercise. {advice}:\n{cell.source}")
-    return str(names[-1])
+    return names[-1]
 
 
-def checked_in(cell: Any) -> str | None:
+def exercises_in(notebook: NotebookNode) -> list[str]:
+    return [name for name in map(exercise_in, notebook.cells) if name]
+
+
+def checked_in(cell: NotebookNode) -> str | None:
     """Return the function that a cell checks, if that is all that it does."""
-    found = CHECK.fullmatch(cell.source.strip()) if cell.cell_type == "code" else None
-    return found[1] if found else None
+    found = CHECK_CELL.fullmatch(cell.source.strip())
+    return found[1] if found and cell.cell_type == "code" else None
 
 
-def worked_edition(notebook: Any) -> Any:
+def worked_edition(notebook: NotebookNode) -> NotebookNode:
     """Give the notebook plain metadata, fold its predictions, and mark its cells for nbgrader."""
     worked = copy.deepcopy(notebook)
-    about = {key: worked.metadata[key] for key in KEPT_OF_NOTEBOOK if key in worked.metadata}
-    worked.metadata = {**about, "kernelspec": KERNEL, "language_info": {"name": "python"}}
-    asked = False
+    kept = {key: value for key, value in worked.metadata.items() if key in NOTEBOOK_METADATA}
+    worked.metadata = {**kept, "kernelspec": KERNEL, "language_info": {"name": "python"}}
+    follows_prediction = False
     for cell in worked.cells:
-        kept = [key for key in KEPT_OF_CELL if cell.metadata.get(key) not in (None, [], {}, True)]
-        cell.metadata = {key: cell.metadata[key] for key in kept}
-        if cell.cell_type == "code" and (asked or "folded" in cell.metadata.get("tags", [])):
+        cell.metadata = {
+            key: value
+            for key, value in cell.metadata.items()
+            if key in CELL_METADATA and value not in DEFAULT_VALUES
+        }
+        if cell.cell_type == "code" and (follows_prediction or tagged(cell, "folded")):
             cell.metadata["jupyter"] = {"outputs_hidden": True}  # until the cell is run
-        asked = cell.cell_type == "markdown" and "**Predict.**" in cell.source
+        follows_prediction = cell.cell_type == "markdown" and "**Predict.**" in cell.source
         if cell.cell_type == "markdown" and (written := WRITTEN.match(cell.source)):
             cell.metadata["lifeteach"] = {"written": written[1]}  # outlives an edit of that line
         if role := nbgrader_role(cell):
             cell.metadata["nbgrader"] = {**role, "schema_version": 3, "task": False}
-    answered = filter(None, map(exercise_in, worked.cells))
-    add_set_up(worked, [name for name in dict.fromkeys(answered) if name in DRAFTS])
-    return nbformat.from_dict(worked)
+    add_set_up(worked, [name for name in dict.fromkeys(exercises_in(worked)) if name in DRAFTS])
+    result: NotebookNode = nbformat.from_dict(worked)
+    return result
 
 
-def nbgrader_role(cell: Any) -> dict[str, Any] | None:
-    answer = {"grade": False, "locked": False, "solution": True}
+def nbgrader_role(cell: NotebookNode) -> dict[str, object] | None:
+    """Return nbgrader's metadata for an answer in code, a check, or a written answer."""
     if name := exercise_in(cell):
-        return {**answer, "grade_id": name}
+        return {"grade_id": name, "solution": True, "grade": False, "locked": False}
     if name := checked_in(cell):
-        task = known_as(name)
-        points = task.points if task else 1
-        if task and task.lesson is not None:  # an instructor may weight a lesson in nbgrader
+        exercise = known_as(name)
+        points = exercise.points if exercise else 1
+        if exercise and exercise.lesson is not None:  # an instructor may weight it in nbgrader
             points = cell.metadata.get("nbgrader", {}).get("points", points)
-        test = {"grade": True, "locked": True, "solution": False}
-        return {**test, "grade_id": f"check_{name}", "points": points}
+        test = {"solution": False, "grade": True, "locked": True}
+        return {"grade_id": f"check_{name}", "points": points, **test}
     if cell.cell_type == "markdown" and (written := WRITTEN.match(cell.source)):
-        return {
-            **answer,
-            "grade_id": f"written_{written[1]}",
-            "grade": True,
-            "points": int(written[2]),
-        }
+        label, marks = written.groups()
+        answer = {"solution": True, "grade": True, "locked": False}
+        return {"grade_id": f"written_{label}", "points": int(marks), **answer}
     return None
 
 
-def student_edition(worked: Any) -> Any:
+def student_edition(worked: NotebookNode) -> NotebookNode:
     student = copy.deepcopy(worked)
     for cell in student.cells:
         cell.metadata.pop("nbgrader", None)
         if cell.cell_type == "code":
-            cell.source = SOLUTION.sub(
-                r"\1raise NotImplementedError  # replace this line", cell.source
-            )
+            cell.source = SOLUTION.sub(BLANK_ANSWER, cell.source)
         else:
             cell.source = MODEL_ANSWER.sub(UNWRITTEN, cell.source)
         if re.search("(BEGIN|END) SOLUTION", cell.source):  # so the answer would be handed out
@@ -99,52 +133,46 @@ def student_edition(worked: Any) -> Any:
     return student
 
 
-def meaning(text: str) -> dict[str, str]:
-    """Return each function in a cell, without its docstring, comments, annotations or layout."""
-    try:
-        tree = ast.parse(TransformerManager().transform_cell(text))  # which makes Python of %time
-    except SyntaxError as error:
-        raise ValueError(f"This cell is not Python ({error.msg}):\n{text}") from None
-    found = {}
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef):
-            node.body = node.body[1:] if ast.get_docstring(node) and node.body[1:] else node.body
-            found[node.name] = without_annotations(node)
-    return found
-
-
 def originals(answered: list[str]) -> dict[str, str]:
-    """Return the functions of which a notebook's copies must not drift, by name."""
-    ours: dict[str, str] = {}
-    for draft in (DRAFTS[name] for name in answered if name in DRAFTS):
-        ours |= meaning(proof_of(draft)) if draft.loop else {}
-    if not DRAFTS.keys() & answered:  # homework is free to use the names of the lessons' functions
+    """Return, by name, the functions that a notebook with these exercises must copy exactly."""
+    functions: dict[str, str] = {}
+    homework = [DRAFTS[name] for name in answered if name in DRAFTS]
+    for draft in homework:
+        if draft.loop:
+            functions |= functions_in(proof_of(draft))
+    if not homework:  # homework is free to use the names of the lessons' functions
         for function in SHOWN:
-            ours |= meaning(listing(function))
-    for name in set(answered) - DRAFTS.keys():
-        ours[name] = meaning(solution(name))[name]
-    return ours
+            functions |= functions_in(listing(function))
+    for name in answered:
+        if name not in DRAFTS:
+            functions[name] = functions_in(solution(name))[name]
+    return functions
 
 
-def drift(worked: Any) -> Iterator[str]:
+def drift(worked: NotebookNode) -> Iterator[str]:
     """Yield each way in which a worked notebook disagrees with the exercises' own code."""
-    code = [cell for cell in worked.cells if cell.cell_type == "code"]
-    answered = list(filter(None, map(exercise_in, code)))
-    ours, is_homework = originals(answered), bool(DRAFTS.keys() & answered)
-    for cell in (cell for cell in code if re.search("^def ", cell.source, re.M)):
-        for name, text in meaning(cell.source).items():
-            secret = name in DRAFTS if is_homework else known_as(name)
-            if name in ours and text != ours[name]:
+    answered = exercises_in(worked)
+    is_homework = any(name in DRAFTS for name in answered)
+    expected = originals(answered)
+    for cell in code_cells(worked):
+        for name, text in functions_in(cell.source).items():
+            is_an_answer = name in DRAFTS if is_homework else known_as(name)
+            if name in expected and text != expected[name]:
                 yield f"`{name}` differs from the function that the checker uses"
-            elif secret and name != exercise_in(cell):
+            elif is_an_answer and name != exercise_in(cell):
                 yield f"`{name}` gives away an exercise, outside solution markers"
-    for cell in worked.cells if is_homework else []:
-        # With no markers the model answer is handed out, and with no heading nothing is collected.
+    if is_homework:
+        yield from malformed_written_answers(worked)
+    if answered != [name for name in map(checked_in, worked.cells) if name]:
+        yield "each exercise needs one cell with `lt.check(its_name)` after it"
+
+
+def malformed_written_answers(worked: NotebookNode) -> Iterator[str]:
+    """With no markers a model answer is handed out, and with no heading nothing is collected."""
+    for cell in worked.cells:
         if bool(WRITTEN.match(cell.source)) != bool(MODEL_ANSWER.search(cell.source)):
             yield (
                 f"the written answer that starts {cell.source.splitlines()[0][:50]!r} needs a "
                 "first line like `**Your answer to 4a** (3 marks)`, and its model answer between "
                 "`<!-- BEGIN SOLUTION -->` and `<!-- END SOLUTION -->`"
             )
-    if answered != list(filter(None, map(checked_in, code))):
-        yield "each exercise needs one cell with `lt.check(its_name)` after it"

@@ -7,25 +7,12 @@ the notebook. This also runs in the browser, which has no nbformat, so notebooks
 import ast
 import json
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
 from pathlib import Path
 
 import lifeteach_tools.course.exercises  # noqa: F401 - registers the exercises, for their labels
 from lifeteach_tools.checker.registry import known_as
+from lifeteach_tools.classroom.stored import StoredVerdicts
 from lifeteach_tools.course.listing import Markdown
-
-
-class VerdictFinder(HTMLParser):
-    """Collects the status of each exercise that has a verdict in the HTML fed to it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.statuses: dict[str, str] = {}
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = dict(attrs)
-        if exercise := attributes.get("data-exercise"):
-            self.statuses[exercise] = attributes.get("data-status") or ""
 
 
 @dataclass
@@ -72,20 +59,17 @@ def read_progress(path: Path) -> NotebookProgress:
     for cell in json.loads(path.read_bytes())["cells"]:
         if cell["cell_type"] != "code":
             continue
-        outputs = cell.get("outputs", [])
-        html = "".join("".join(out.get("data", {}).get("text/html", "")) for out in outputs)
-        finder = VerdictFinder()
-        finder.feed(html)
+        verdicts = StoredVerdicts(cell)
         for function in checked_functions("".join(cell["source"])):
             exercise = known_as(function)  # None for homework, until its first cell has been run
-            status = finder.statuses.get(exercise.name if exercise else function)
+            status = verdicts.statuses.get(exercise.name if exercise else function)
             name = exercise.label if exercise and exercise.label else function
             if name not in notebook.exercises:
                 notebook.exercises.append(name)
             if status == "passed":
                 notebook.passed.add(name)
             notebook.is_started |= status in ("passed", "failed")
-            notebook.has_old_verdicts |= bool(html) and not finder.statuses
+            notebook.has_old_verdicts |= verdicts.has_html and not verdicts.statuses
     return notebook
 
 

@@ -8,8 +8,9 @@ from xml.etree.ElementTree import tostring
 from latex2mathml.converter import convert_to_element
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
-# The converter would also pass on a link or a style, and would expand a macro without limit.
-ATTRIBUTES = re.compile(
+# A formula may be a student's. The converter would pass on a link or a style in it, and would
+# expand a macro without limit.
+SAFE_ATTRIBUTES = re.compile(
     r"display(style)?|mathvariant|stretchy|fence|form|accent|[lr]space|width|(min|max)size"
     r"|linethickness|movablelimits|columnalign"
 )
@@ -27,7 +28,9 @@ def mathml(tex: str, display: str) -> str:
     except Exception:  # the converter's errors have no common base
         return as_typed
     for part in formula.iter():
-        part.attrib = {name: v for name, v in part.attrib.items() if ATTRIBUTES.fullmatch(name)}
+        part.attrib = {
+            name: value for name, value in part.attrib.items() if SAFE_ATTRIBUTES.fullmatch(name)
+        }
         part.text = part.text and html.unescape(part.text)  # it writes symbols as &#x...;
     for before, part in pairwise(formula.iter()):
         if part.text == "−" and before.text in ("(", ",", "="):
@@ -35,7 +38,9 @@ def mathml(tex: str, display: str) -> str:
     return tostring(formula, encoding="unicode", short_empty_elements=False)
 
 
-class _Renderer(IPythonRenderer):
+class MathMLRenderer(IPythonRenderer):
+    """Jupyter's own renderer, which would leave each formula for a script to typeset."""
+
     def inline_math(self, body: str) -> str:
         return mathml(body, "inline")
 
@@ -46,7 +51,7 @@ class _Renderer(IPythonRenderer):
         return mathml(rf"\begin{{{name}}}{body}\end{{{name}}}", "block")
 
 
-class _WaryRenderer(_Renderer):
+class UntrustedRenderer(MathMLRenderer):
     """For a student's text: an address is shown, and is never fetched or linked to."""
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
@@ -59,5 +64,6 @@ class _WaryRenderer(_Renderer):
 
 def as_html(markdown: str, *, trusted: bool = False) -> str:
     """Render Markdown as Jupyter reads it. Unless it is `trusted`, any HTML in it stays text."""
-    kind = _Renderer if trusted else _WaryRenderer
-    return MarkdownWithMath(kind(escape=not trusted, exclude_anchor_links=True)).render(markdown)
+    renderer_class = MathMLRenderer if trusted else UntrustedRenderer
+    renderer = renderer_class(escape=not trusted, exclude_anchor_links=True)
+    return MarkdownWithMath(renderer).render(markdown)

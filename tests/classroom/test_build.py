@@ -28,7 +28,7 @@ def no_kernel(monkeypatch):
     texts = []
 
     def execute(book):
-        for count, cell in enumerate(building.code_in(book), 1):
+        for count, cell in enumerate(building.code_cells(book), 1):
             text = texts.pop(0)
             text = str(text()) if callable(text) else text
             cell.outputs = [nbformat.v4.new_output("stream", text=text)]

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from support import STUDENT, WORKED, missing, program
 
 from lifeteach_tools.classroom.export.export import export
-from lifeteach_tools.classroom.export.export_sheets import sheet
+from lifeteach_tools.classroom.export.sheets import sheet
 from lifeteach_tools.classroom.prose import as_html
 from lifeteach_tools.classroom.stored import UNWRITTEN
 
