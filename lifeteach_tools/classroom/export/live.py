@@ -15,6 +15,7 @@ import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
+import nbformat
 from jupyter_core.paths import jupyter_path
 
 BROWSER = Path(__file__).with_name("browser")
@@ -46,7 +47,8 @@ def build(lessons: list[Path], scratch: Path) -> Path:
     preloaded = fetch_python(npm, scratch, pyodide)
     (scratch / "files").mkdir()
     for lesson in lessons:
-        shutil.copy(lesson, scratch / "files")
+        # Reading joins each text that a notebook's file splits into lines, as a server would.
+        write_json(scratch / "files" / lesson.name, nbformat.read(lesson, 4))
     configure(scratch, pyodide, preloaded)
     run("JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], scratch)
 
