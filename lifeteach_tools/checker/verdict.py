@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass, field, replace
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,11 @@ class Verdict(Rich):
     def heading(self) -> str:
         heading = f"{self.called or self.exercise}: {self.status}"
         return f"{heading} ({self.mistake})" if self.mistake else heading
+
+    def _repr_html_(self) -> str:
+        """The attributes are saved with a notebook, for `lt.progress` and `lifeteach build`."""
+        data = f'data-exercise="{escape(self.exercise)}" data-status="{self.status}"'
+        return f"<div {data}>{super()._repr_html_()}</div>"
 
     def __str__(self) -> str:
         parts = [f"{self.heading}\n{self.message}", *map(str, self.panels)]

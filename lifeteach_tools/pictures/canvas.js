@@ -154,14 +154,15 @@ function render({ model, el }) {
     canvas.setAttribute("role", scene.keys.length ? "application" : "img");
     canvas.setAttribute("aria-label", scene.help);
     canvas.dataset.frames = ++framesPainted; // the tests and benchmarks wait for this to change
-    caption.setAttribute("aria-live", scene.pause === null ? "polite" : "off");
+    const wanted = scene.pause ?? null; // from the browser's Python, None arrives as undefined
+    caption.setAttribute("aria-live", wanted === null ? "polite" : "off");
     caption.replaceChildren(...withCode(scene.description));
     detail.textContent = scene.detail;
     help.textContent = scene.help;
 
     framesOnOrder = Math.max(0, framesOnOrder - 1);
-    if (scene.pause !== pause) {
-      pause = scene.pause;
+    if (wanted !== pause) {
+      pause = wanted;
       clearInterval(timer);
       if (pause !== null) timer = setInterval(orderFrame, pause);
     }
