@@ -75,7 +75,7 @@ def test_the_three_kinds_of_edge_differ_at_the_top_right():
 def test_one_write_changes_a_whole_column_only_when_the_rows_are_shared():
     widget = explore.aliasing()
     drag(widget, (0, 2))
-    assert widget.scene.detail == "..O.\n....\n...."
+    assert widget.scene.detail == "..O.\n..O.\n..O."
     widget.way.index = 1
     drag(widget, (0, 2))
     assert widget.scene.detail == "..O.\n....\n...."
