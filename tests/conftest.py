@@ -16,7 +16,7 @@ def own_exercises():
     from lifeteach_tools.checker import registry
     from lifeteach_tools.classroom.homework.homework import DRAFTS
 
-    lists = [registry.EXERCISES, registry.MISTAKES, registry.UNNAMED, DRAFTS]
+    lists = [registry.EXERCISES, registry.MISTAKES, registry.UNNAMED, registry.DIAGNOSES, DRAFTS]
     before = [entries.copy() for entries in lists]
     yield
     for entries, kept in zip(lists, before, strict=True):

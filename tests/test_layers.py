@@ -36,10 +36,18 @@ def syntax(module):
     return ast.parse(FILES[module].read_text(encoding="utf-8"))
 
 
-def imports(*modules):
+def nodes_that_run(node):
+    """Walk a syntax tree, leaving out what only a type checker sees."""
+    if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        yield node
+        for part in ast.iter_child_nodes(node):
+            yield from nodes_that_run(part)
+
+
+def imports(*modules, walk=ast.walk):
     """Return the project's modules that these import, even inside a function."""
     found = set()
-    for node in (node for module in modules for node in ast.walk(syntax(module))):
+    for node in (node for module in modules for node in walk(syntax(module))):
         if isinstance(node, ast.Import):
             found |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
@@ -94,8 +102,7 @@ def test_the_released_paths_hold_no_logic():
 
 
 def test_there_is_no_import_cycle():
-    # `lifeteach` names the tools only for editors, and loads them at first use.
-    graph = {module: imports(module) for module in FILES.keys() - {"lifeteach"}}
+    graph = {module: imports(module, walk=nodes_that_run) for module in FILES}
     order = list(TopologicalSorter(graph).static_order())
     assert order.index("lifeteach.life") < order.index("lifeteach_tools.course.exercises.lesson04")
 

@@ -10,32 +10,36 @@ from typing import Any
 
 from lifeteach_tools.checker.registry import Exercise
 from lifeteach_tools.checker.trial import Trial
-from lifeteach_tools.running import shrink
+from lifeteach_tools.running import preconditions
 from lifeteach_tools.running.limits import FATAL, Limits, Stopped, use_tracer
 from lifeteach_tools.running.trace import Trace
 from lifeteach_tools.running.values import Arguments, copies, difference
 
-ASK_THE_REFERENCE = object()  # None will not do, since it may be the right result
+ASK_THE_REFERENCE = object()  # None will not do, since it may be the correct result
 ENDS_THE_CHECK = (*FATAL, NotImplementedError)
 
 
 class UsedReference(Stopped):
-    pass
+    """The answer called the function of ours that it is meant to replace."""
 
 
 class Unmeasurable(Exception):
     """The answer raised, or ran out of time, on an input that was made to measure it."""
 
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
 
-class Yielded(list[Any]):
+
+class Yielded(list[object]):
     """What a reference that is a generator gave. An answer may then be a generator too."""
 
 
-def result_of(exercise: Exercise, args: Arguments, returned: Any) -> Any:
+def result_of(exercise: Exercise, args: Arguments, returned: object) -> Any:
+    """Return a call's result: the argument that it writes, or else what it returned."""
     return args[exercise.parameters.index(exercise.writes)] if exercise.writes else returned
 
 
-def result_by(function: Callable[..., Any], exercise: Exercise, args: Arguments) -> Any:
+def result_by(function: Callable[..., object], exercise: Exercise, args: Arguments) -> Any:
     """Return what one of our own functions gives."""
     given = copies(args)
     result = result_of(exercise, given, function(*given))
@@ -44,6 +48,7 @@ def result_by(function: Callable[..., Any], exercise: Exercise, args: Arguments)
 
 @cache
 def cases_of(exercise: Exercise) -> list[tuple[Arguments, Any]]:
+    """List each case with its correct result, the hidden ones last."""
     cases = [*exercise.cases(), *exercise.hidden()]
     results = exercise.results or [result_by(exercise.reference, exercise, args) for args in cases]
     return list(zip(cases, results, strict=True))
@@ -51,7 +56,7 @@ def cases_of(exercise: Exercise) -> list[tuple[Arguments, Any]]:
 
 @cache
 def precondition(exercise: Exercise) -> set[Hashable]:
-    return shrink.kept_by([args for args, _ in cases_of(exercise)])
+    return preconditions.kept_by([args for args, _ in cases_of(exercise)])
 
 
 def size_of(args: Arguments) -> int:
@@ -61,8 +66,13 @@ def size_of(args: Arguments) -> int:
 
 
 class Evidence:
+    """An answer, and its trials so far. A test for a mistake looks here, and may run more."""
+
     def __init__(self, exercise: Exercise, function: Callable[..., Any], limits: Limits) -> None:
-        self.exercise, self.function, self.limits = exercise, function, limits
+        self.exercise = exercise
+        self.function = function  # for an answer that returns an invariant, that invariant
+        self.submitted = function
+        self.limits = limits
         ours = [inspect.unwrap(exercise.reference), *exercise.banned]
         self.banned = {id(f.__code__) for f in ours}
         self.trials: list[Trial] = []
@@ -71,57 +81,81 @@ class Evidence:
 
     def gather(self) -> None:
         """Try every case, unless one ends so badly that there is no point in going on."""
-        cases, previous = cases_of(self.exercise), sys.gettrace()
-        use_tracer(None)  # put a debugger aside once, and not for each of thousands of calls
+        cases = cases_of(self.exercise)
+        debugger = sys.gettrace()
+        use_tracer(None)  # put it aside once, and not for each of thousands of calls
         try:
             for k, (args, expected) in enumerate(cases):
-                if len(self.failures) >= 20 and len(cases) > 500 and (k % 7 or size_of(args) > 100):
-                    continue  # the verdict is known, and a sample is enough to find the cause
+                # Once the verdict is known, a sample of the small cases is enough to find why.
+                is_settled = len(self.failures) >= 20 and len(cases) > 500
+                if is_settled and (k % 7 or size_of(args) > 100):
+                    continue
                 # Watching for the reference doubles the time, and a sample is enough to see it.
-                watched = k % 13 == 0 or not 30 < k < len(cases) - 4
-                self.trials.append(trial := self.run(args, expected, watched))
-                if trial.failed:
-                    self.failures.append(trial)
+                is_near_an_end = k <= 30 or k >= len(cases) - 4
+                trial = self.run(args, expected, watched=is_near_an_end or k % 13 == 0)
+                self.trials.append(trial)
                 if isinstance(trial.error, ENDS_THE_CHECK):
                     self.failures = [trial]
                     return
+                if trial.failed:
+                    self.failures.append(trial)
         finally:
-            use_tracer(previous)
+            use_tracer(debugger)
         if not self.failures and self.unsteady:
             self.failures = [self.unsteady]
 
     def run(
-        self, args: Arguments, expected: Any = ASK_THE_REFERENCE, watched: bool = True
+        self, args: Arguments, expected: object = ASK_THE_REFERENCE, watched: bool = True
     ) -> Trial:
-        exercise, given = self.exercise, copies(args)
+        """Call the answer on copies of the arguments, and judge what it does."""
+        exercise = self.exercise
+        given = copies(args)
         if expected is ASK_THE_REFERENCE:
             expected = result_by(exercise.reference, exercise, args)
         if exercise.before:
             exercise.before(*args)
-        watch, more = self.watch_calls if watched else None, size_of(args) / 1000
-        outcome = self.limits.call(self.function, *given, tracer=watch, more=more)
+
+        tracer = self.watch_calls if watched else None
+        more = size_of(args) / 1000
+        outcome = self.limits.call(self.function, *given, tracer=tracer, more=more)
         if isinstance(expected, Yielded) and isinstance(outcome.value, Iterator):
             items = islice(outcome.value, len(expected) + 1)  # it may never end
-            outcome = self.limits.call(list, items, tracer=watch, more=more)
+            outcome = self.limits.call(list, items, tracer=tracer, more=more)
+
         got = result_of(exercise, given, outcome.value)
-        changed = (
-            k
-            for k, name in enumerate(exercise.parameters)
-            if given[k] is not args[k] and name != exercise.writes
-            if name not in exercise.may_change and difference(given[k], args[k])
+        changed = self._wrongly_changed(args, given)
+        trial = Trial(
+            exercise.parameters, exercise.writes, args, given, outcome, got, expected, changed
         )
-        names, writes = exercise.parameters, exercise.writes
-        trial = Trial(names, writes, args, given, outcome, got, expected, next(changed, None))
         if outcome.error is None:
             trial.fault = (exercise.judge or exercise.domain.compare)(trial)
         if type(got) in (list, dict, set):
             trial.got = got.copy()  # the answer may have kept it, to add to in its next call
         return trial
 
+    def _wrongly_changed(self, before: Arguments, after: Arguments) -> int | None:
+        """Return the position of an argument that should only have been read, but was changed."""
+        for k, name in enumerate(self.exercise.parameters):
+            is_read_only = name != self.exercise.writes and name not in self.exercise.may_change
+            if is_read_only and after[k] is not before[k] and difference(after[k], before[k]):
+                return k
+        return None
+
+    def is_hidden(self, trial: Trial) -> bool:
+        """Say whether a trial is of a case that a handout leaves out."""
+        cases = cases_of(self.exercise)
+        visible = len(cases) - len(list(self.exercise.hidden()))
+        return any(trial.args is args for args, _ in cases[visible:])
+
+    def fails_only_when_hidden(self) -> bool:
+        first = next((trial for trial in self.trials if trial.failed), None)
+        return first is not None and self.is_hidden(first)
+
     def again(self, trial: Trial) -> Trial:
         return self.run(trial.args, trial.expected)
 
-    def watch_calls(self, frame: FrameType, *_: Any) -> None:
+    def watch_calls(self, frame: FrameType, *_: object) -> None:
+        """As a tracer, stop an answer that calls a function that would do the job for it."""
         if self.limits.budget and id(frame.f_code) in self.banned:
             raise UsedReference(frame.f_code.co_name)
 
@@ -144,44 +178,48 @@ class Evidence:
             return best
         return self.unsteady or self.cut_down(best, lambda _: True)
 
-    def clearest(self, shows: Callable[[Trial], Any]) -> Trial | None:
+    def clearest(self, shows: Callable[[Trial], object]) -> Trial | None:
         """Return the smallest failure in which some cause can be seen, if there is one."""
         first = next(filter(shows, self.failures), None)
         return self.cut_down(first, shows) if first else None
 
-    def cut_down(self, best: Trial, shows: Callable[[Trial], Any]) -> Trial:
-        tries = 400
-        while self.exercise.shrinks:
+    def cut_down(self, best: Trial, shows: Callable[[Trial], object]) -> Trial:
+        """Shrink a failure for as long as it fails in the same way, and `shows` is true of it."""
+        tries_left = 400
+        is_shrinking = self.exercise.shrinks
+        while is_shrinking:
+            is_shrinking = False
             for args, expected in self.fair_cuts(best):
-                trial, tries = self.run(args, expected), tries - 1 - size_of(args) // 400
-                if tries < 0 or isinstance(trial.error, FATAL):
+                trial = self.run(args, expected)
+                tries_left -= 1 + size_of(args) // 400  # a large case costs more
+                if tries_left < 0 or isinstance(trial.error, FATAL):
                     return best
                 alike = type(trial.error) is type(best.error) and trial.changed == best.changed
                 if trial.failed and alike and shows(trial):
                     best = trial
+                    is_shrinking = True
                     break
-            else:
-                break
         return best
 
-    def fair_cuts(self, trial: Trial) -> Iterator[tuple[Arguments, Any]]:
-        """Yield smaller cases that the exercise might have set, each with its right result."""
+    def fair_cuts(self, trial: Trial) -> Iterator[tuple[Arguments, object]]:
+        """Yield smaller cases that the exercise might have set, each with its correct result."""
         exercise = self.exercise
         cuts = exercise.domain.smaller(trial, [args for args, _ in cases_of(exercise)])
         for args in islice(cuts, 400):
             if self.limits.in_all.spent():
                 return
-            if precondition(exercise) <= shrink.facts(args):
-                right = self.limits.call(result_by, exercise.reference, exercise, args)
-                if isinstance(right.error, FATAL):
+            if precondition(exercise) <= preconditions.facts(args):
+                correct = self.limits.call(result_by, exercise.reference, exercise, args)
+                if isinstance(correct.error, FATAL):
                     return
-                if right.error is None:
-                    yield args, right.value
+                if correct.error is None:
+                    yield args, correct.value
 
-    def trace(self, *args: Any) -> Trace | None:
-        return (
-            Trace(self.limits, self.function, *args) if inspect.isfunction(self.function) else None
-        )
+    def trace(self, *args: object) -> Trace | None:
+        """Record a whole run, unless the answer is no plain function."""
+        if not inspect.isfunction(self.function):
+            return None
+        return Trace(self.limits, self.function, *args)
 
     def wrote_nothing(self) -> bool:
         """Say whether the argument that should hold the result was never changed."""
@@ -193,7 +231,7 @@ class Evidence:
         error = self.smallest.error
         return isinstance(error, kind) and any(word in text_of(error) for word in words or [""])
 
-    def behaves_like(self, *models: Callable[..., Any], on: list[Trial] | None = None) -> bool:
+    def behaves_like(self, *models: Callable[..., object], on: list[Trial] | None = None) -> bool:
         """Say whether the function gave the same as one of these faulty ones, in every trial."""
         return any(
             all(t.gave(result_by(model, self.exercise, t.args)) for t in on or self.trials)

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from lifeteach_tools.checker.evidence import Evidence
-from lifeteach_tools.checker.registry import Test, declare_mistake
+from lifeteach_tools.checker.registry import Examination, declare_mistake
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.running.values import brief
 
 MISTAKE_FOR = {"invariant false": "false-clause", "invariant too weak": "too-weak"}
 
 
-def invariant_of(loop: Callable[..., Any], **contract: Any) -> Test:
+def invariant_of(loop: Callable[..., Any], **contract: Any) -> Examination:
     """Return an exercise's `decide`. The contract is `ensures`, `example` and so on, for `prove`.
 
     An answer is one clause, or a function of no arguments that returns a list of clauses.

@@ -2,23 +2,29 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lifeteach_tools.checker.trial import Domain, Fault, Trial
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.running.values import Arguments
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    from lifeteach_tools.checker.evidence import Evidence
+
+Function = TypeVar("Function", bound=Callable[..., object])
 Cases = Callable[[], Iterable[Arguments]]
-Test = Callable[[Any], Any]  # it is given the Evidence
+Test = Callable[["Evidence"], object]  # true if a mistake fits; a string or a Fault says more
+Examination = Callable[["Evidence"], Fault | None]
 
 
 @dataclass(eq=False)
 class Exercise:
+    """A function for a student to write, and how it is judged."""
+
     name: str
-    reference: Callable[..., Any]  # gives the signature, the right results and the worked solution
+    reference: Callable[..., Any]  # gives the signature, correct results and the worked solution
     lesson: int | None  # None for homework
     hints: Sequence[str]
     label: str = ""  # what the lesson calls it, such as "6B"
@@ -26,23 +32,27 @@ class Exercise:
     points: float = 1
     cases: Cases = lambda: [()]  # smallest first
     hidden: Cases = list  # more cases, which a handout leaves out
-    results: Sequence[Any] | None = None  # for each case, in a handout, which has no reference
+    results: Sequence[object] | None = None  # for each case, in a handout, which has no reference
     parameters: list[str] = field(default_factory=list)  # the reference's, unless they are given
     writes: str | None = None  # the parameter that holds the result, if it is not returned
     may_change: Sequence[str] = ()  # other parameters that an answer is free to change
     domain: Domain = Domain()
     judge: Callable[[Trial], Fault | None] | None = None  # instead of comparing results
-    then: Test | None = None  # a last test, once all cases pass, which may give a Fault
-    decide: Test | None = None  # instead of any cases, and for an answer with any parameters
+    then: Examination | None = None  # a last test, once all cases pass
+    decide: Examination | None = None  # instead of any cases, and for an answer with any parameters
     before: Callable[..., None] | None = None  # called with the arguments, just before each call
-    draw: Callable[[Any], list[Panel]] | None = None  # instead of the usual picture
+    draw: Callable[["Evidence"], list[Panel]] | None = None  # instead of the usual picture
     shrinks: bool = True  # False if a failing case, cut down, might break the precondition
-    banned: Sequence[Callable[..., Any]] = ()  # functions, besides the reference, that do the job
+    banned: Sequence[Callable[..., object]] = ()  # others, besides the reference, that do the job
 
     def __post_init__(self) -> None:
         self.called = self.called or self.name
         code = inspect.unwrap(self.reference).__code__
         self.parameters = self.parameters or list(code.co_varnames[: code.co_argcount])
+
+    @property
+    def is_homework(self) -> bool:
+        return self.lesson is None
 
 
 @dataclass
@@ -53,9 +63,9 @@ class Mistake:
     exercises: list[str]  # empty for all
     section: str  # the heading in the lessons to read again
     explanation: str
-    fits: Test | None = None  # true if it does; a string or a Fault has more to show
+    fits: Test | None = None
     calls_again: bool = True  # so it is not tried on an answer that had to be stopped
-    shows: Callable[[Trial], Any] | None = None  # whether its cause can be seen in a failure
+    shows: Callable[[Trial], object] | None = None  # whether its cause can be seen in a failure
 
     def applies_to(self, exercise: str) -> bool:
         return not self.exercises or exercise in self.exercises
@@ -63,9 +73,25 @@ class Mistake:
 
 EXERCISES: dict[str, Exercise] = {}
 MISTAKES: list[Mistake] = []  # the first that fits is named
-DIAGNOSES: dict[str, Test] = {}  # by exercise: tried next, and may give a Fault with any name
+DIAGNOSES: dict[str, Examination] = {}  # by exercise: tried next, and may name any mistake
 UNNAMED: list[Mistake] = []  # tried when there is still no name
-SHOWN: list[Callable[..., Any]] = []
+SHOWN: list[Callable[..., object]] = []  # the functions that lessons print
+
+
+def register(task: Exercise) -> None:
+    """Add an exercise. It replaces any of its name, whose mistakes then no longer apply to it.
+
+    So a homework may be called `step`, and adding to the course breaks nobody's homework.
+    """
+    EXERCISES.pop(task.name, None)  # so that it goes last
+    EXERCISES[task.name] = task
+    DIAGNOSES.pop(task.name, None)
+    for entries in (MISTAKES, UNNAMED):
+        entries[:] = [
+            replace(entry, exercises=[name for name in entry.exercises if name != task.name])
+            for entry in entries
+            if entry.exercises != [task.name]
+        ]
 
 
 def mistake(
@@ -74,20 +100,19 @@ def mistake(
     name: str | None = None,
     *,
     named: bool = True,
-    shows: Callable[[Trial], Any] | None = None,
+    shows: Callable[[Trial], object] | None = None,
     calls_again: bool = True,
 ) -> Callable[[Function], Function]:
     """Register a test for a mistake, named after the function and explained by its docstring."""
 
-    def register(fits: Function) -> Function:
+    def note(fits: Function) -> Function:
         key = (name or fits.__name__.replace("_", "-")) if named else ""
-        entry = Mistake(
-            key, exercises.split(), section, sentences(fits.__doc__), fits, calls_again, shows
-        )
+        explanation = sentences(fits.__doc__)
+        entry = Mistake(key, exercises.split(), section, explanation, fits, calls_again, shows)
         (MISTAKES if named else UNNAMED).append(entry)
         return fits
 
-    return register
+    return note
 
 
 def declare_mistake(name: str, exercises: str, section: str, explanation: str) -> None:
@@ -102,10 +127,12 @@ def shown(function: Function) -> Function:
 
 
 def sentences(text: str | None) -> str:
+    """Join the lines of a docstring into one."""
     return " ".join((text or "").split())
 
 
 def entry_for(name: str, exercise: str) -> Mistake:
+    """Look up a mistake, which may be explained differently for different exercises."""
     entries = [m for m in MISTAKES if m.name == name and m.applies_to(exercise)]
     return min(entries, key=lambda entry: not entry.exercises)  # the exercise's own comes first
 
@@ -115,7 +142,7 @@ def known_as(name: str) -> Exercise | None:
     return EXERCISES.get(name) or next((t for t in EXERCISES.values() if t.called == name), None)
 
 
-def find(exercise: Any) -> Exercise:
+def find(exercise: object) -> Exercise:
     """Look an exercise up by its name or label, or by a function of that name."""
     name = getattr(exercise, "__name__", exercise)
     if not isinstance(name, str):
@@ -135,8 +162,8 @@ def find(exercise: Any) -> Exercise:
 def tip(exercises: str) -> Callable[[Function], Function]:
     """Register a function that may return a sentence of help, for a failure that has no name."""
 
-    def register(helps: Function) -> Function:
+    def note(helps: Function) -> Function:
         UNNAMED.append(Mistake("", exercises.split(), "", "", helps))
         return helps
 
-    return register
+    return note

@@ -7,7 +7,7 @@ from typing import Any
 from lifeteach_tools.pictures.panel import Cell, Panel
 from lifeteach_tools.running import shrink, values
 from lifeteach_tools.running.limits import Outcome
-from lifeteach_tools.running.values import Arguments, Gap, brief, difference, kind_of, same
+from lifeteach_tools.running.values import SIZED, Arguments, Gap, brief, difference, kind_of, same
 
 
 @dataclass
@@ -20,10 +20,13 @@ class Fault:
     example: str | None = None  # instead of the usual line to paste
     trial: "Trial | None" = None  # the call that shows it best, instead of the smallest failure
     marks: dict[str, list[Cell]] = field(default_factory=dict)  # for that call's first picture
+    stepper_at: Cell | str | None = None  # offer the stepper, opened at this cell or at "wrong"
 
 
 @dataclass
 class Trial:
+    """One call of an answer, on one case."""
+
     parameters: list[str]
     writes: str | None  # the parameter that holds the result, if it is not returned
     args: Arguments  # as they were before the call
@@ -33,7 +36,7 @@ class Trial:
     expected: Any
     changed: int | None  # which argument was changed, though it should only be read
     fault: Fault | None = None
-    remark: str = ""  # on a result that is right, but not quite as asked
+    remark: str = ""  # on a result that is correct, but not quite as asked
     panels: list[Panel] = field(default_factory=list)  # a judge may draw its own picture
 
     @property
@@ -48,7 +51,7 @@ class Trial:
     def failed(self) -> bool:
         return bool(self.error is not None or self.fault or self.changed is not None)
 
-    def gave(self, value: Any) -> bool:
+    def gave(self, value: object) -> bool:
         return self.error is None and same(self.got, value)
 
 
@@ -59,6 +62,7 @@ class Domain:
     allows: Gap = Gap.STYLE  # the widest difference that passes, with a remark
 
     def compare(self, trial: Trial) -> Fault | None:
+        """Return a fault unless the result is the expected one, or near enough."""
         found = difference(trial.got, trial.expected)
         if found is None:
             return None
@@ -67,17 +71,20 @@ class Domain:
         part = f"item {found.place} of your result" if found.path else "your result"
         kinds = f"{part} is {kind_of(found.got)}, and {kind_of(found.expected)} was asked for"
         if found.gap > self.allows:
-            return Fault(f"The value, {brief(trial.got)}, is right, but {kinds}.")
+            return Fault(f"The value, {brief(trial.got)}, is correct, but {kinds}.")
         trial.remark = f"Note that {kinds}."
         return None
 
     def smaller(self, trial: Trial, cases: Sequence[Arguments]) -> Iterator[Arguments]:
+        """Yield smaller cases that are worth trying after a failure."""
         return shrink.smaller(trial.args, cases)
 
-    def literal(self, value: Any) -> str:
+    def literal(self, value: object) -> str:
+        """Write a value as Python that the student can paste."""
         return values.literal(value)
 
     def panels(self, trial: Trial) -> list[Panel]:
+        """Draw a failed call."""
         return []
 
     def given(self, trial: Trial) -> str:
@@ -86,7 +93,8 @@ class Domain:
 
     def wrong_result(self, trial: Trial) -> str:
         """End that sentence with what is wrong."""
-        expected, got = brief(trial.expected), brief(trial.got)
+        expected = brief(trial.expected)
+        got = brief(trial.got)
         subject = f"{trial.writes} should end as" if trial.writes else "the result should be"
         text = f"{subject} {expected}, but yours is {got}."
         found = difference(trial.got, trial.expected)
@@ -96,13 +104,14 @@ class Domain:
             )
         elif isinstance(trial.got, Iterator) and isinstance(trial.expected, list):
             text += " `list(...)` collects its items."
-        elif expected == got or expected.endswith("..."):
+        elif expected == got or expected != brief(trial.expected, 200):
             text += _what_is_out_of_sight(trial.got, trial.expected)
         return text
 
 
 def _what_is_out_of_sight(got: Any, expected: Any) -> str:
-    got, expected = values.built_in(got), values.built_in(expected)
-    if type(got) is type(expected) and type(got) in shrink.SIZED and len(got) != len(expected):
+    got = values.built_in(got)
+    expected = values.built_in(expected)
+    if type(got) is type(expected) and type(got) in SIZED and len(got) != len(expected):
         return f" Its length should be {len(expected):,}, not {len(got):,}."
     return " They differ in a part that is not shown." if brief(got) == brief(expected) else ""

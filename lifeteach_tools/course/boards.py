@@ -12,8 +12,8 @@ from lifeteach_tools.checker.registry import EXERCISES, Exercise, Function
 from lifeteach_tools.checker.trial import Domain, Fault, Trial
 from lifeteach_tools.course.phrases import joined
 from lifeteach_tools.pictures.panel import Panel, as_text
-from lifeteach_tools.running import values
-from lifeteach_tools.running.values import Arguments, Gap, brief, copies, difference
+from lifeteach_tools.running import shrink, values
+from lifeteach_tools.running.values import Arguments, Gap, brief, difference
 
 WORDS = (np.uint32, np.int32, np.uint64)
 
@@ -144,25 +144,15 @@ def not_a_board(value: Any, most: int = guards.MAX_CELLS) -> Fault | None:
 
 def smaller(args: Arguments, parameters: list[str]) -> Iterator[Arguments]:
     """Yield the arguments with rows or columns cut from the board, and then with cells killed."""
-    named, board = dict(zip(parameters, args, strict=True)), args[0]
     for axis, index in enumerate("ij"):
-        size = board.shape[axis]
-        for cut in (size >> k for k in range(1, size.bit_length())):
-            for start, stop in ((0, size - cut), (cut, size)):
-                window = (slice(None), slice(start, stop)) if axis else slice(start, stop)
-                less = {name: a[window] if is_board(a) else a for name, a in named.items()}
-                if index in less:
-                    less[index] -= start
-                if "above" in less and axis:
-                    less["above"] = less["above"][start:stop]
-                if 0 <= less.get(index, 0) < stop - start:
-                    yield copies(tuple(less.values()))
-    live = np.flatnonzero(board)
-    for count in (len(live) >> k for k in range(len(live).bit_length())):
-        for start in range(0, len(live), count):
-            fewer = board.copy()
-            fewer.flat[live[start : start + count]] = False
-            yield fewer, *args[1:]
+        axes = {position: axis for position, value in enumerate(args) if is_board(value)}
+        if index == "j" and "above" in parameters:
+            axes[parameters.index("above")] = 0
+        yield from shrink.cropped(
+            args, axes, parameters.index(index) if index in parameters else None
+        )
+    for board in shrink.cleared(args[0]):
+        yield board, *args[1:]
 
 
 def literal(value: Any) -> str:

@@ -1,9 +1,10 @@
 """A grid and its marks as plain data, so that any module can describe a picture cheaply."""
 
 from dataclasses import dataclass, field
-from decimal import Decimal
 
 import numpy as np
+
+from lifeteach_tools.running.values import brief
 
 Cell = tuple[int, int]  # row, column
 
@@ -81,14 +82,7 @@ class Panel:
 
 def label(value: object, most: int = 14) -> str:
     """Write a value in no more than about `most` letters."""
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    if isinstance(value, int) and abs(value) >= 10 ** (most - 1):
-        return f"{Decimal(value):.4e}"  # it may be too large for a float
-    text = repr(value)
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return brief(value, most)
 
 
 def corner_around(cell: Cell, shape: tuple[int, ...], span: int) -> Cell:

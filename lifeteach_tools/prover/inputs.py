@@ -86,25 +86,3 @@ def refilled(value: Any, chance: random.Random) -> Any:
         return value
     entries = chance.choices(range(chance.choice([2, 10, 1000])), k=np.size(value))
     return made(shape, np.shape(value), sorted(entries) if chance.random() < 0.3 else entries)
-
-
-def smaller(args: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
-    """Yield inputs that are one step simpler: an entry fewer, or a number nearer to zero."""
-    rows = [arg for arg in args if np.ndim(arg) == 1]
-    for k in range(min(map(len, rows)) if len(rows) > 1 else 0):
-        yield tuple(_without(arg, k, 0) if np.ndim(arg) == 1 else arg for arg in args)
-    for position, arg in enumerate(args):
-        sides, shape = np.shape(arg), Shape.of("", arg)
-        fewer = [_without(arg, k, axis) for axis, n in enumerate(sides) for k in range(n)]
-        entries = [int(n) for n in np.ravel(np.array(arg, object))]
-        lower = [
-            made(shape, sides, [*entries[:k], other, *entries[k + 1 :]])
-            for k, n in enumerate(entries)
-            for other in dict.fromkeys([0, 1, abs(n), n // 2, n - 1 if n > 0 else n + 1])
-            if (abs(other), -other) < (abs(n), -n)
-        ]
-        yield from ((*args[:position], other, *args[position + 1 :]) for other in fewer + lower)
-
-
-def _without(value: Any, k: int, axis: int) -> Any:
-    return value[:k] + value[k + 1 :] if isinstance(value, list) else np.delete(value, k, axis)

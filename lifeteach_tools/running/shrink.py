@@ -1,159 +1,159 @@
-"""Cutting a case down, without making it one that the exercise would never set.
+"""Making a failing input smaller, so that a student can follow it by hand.
 
-Nobody tells us that a list is always sorted, or that k is never past its end. So we note the facts
-that are true of every case, and a smaller case has to keep them all. Items are only ever taken
-out, never invented, which by itself keeps most others: order, range, format, no repeats.
+Each function yields candidates, the boldest first. Its caller tries them, keeps the first that
+still fails, and starts again from that one.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import suppress
-from itertools import permutations
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from lifeteach_tools.running.values import SCALARS, Arguments
+from lifeteach_tools.running.values import SIZED, Arguments, copies
 
-SIZED = (list, tuple, str, set, frozenset, dict, np.ndarray)
 LONG_TEXT = 12  # anything shorter is as likely to be a name, of which a part means nothing
 
 
-def smaller(args: Arguments, cases: Sequence[Arguments]) -> Iterator[Arguments]:
-    """Yield the arguments with parts taken out, the boldest cuts first."""
-    sized = [k for k, value in enumerate(args) if _size(value)]
-    for size in dict.fromkeys(len(args[k]) for k in sized):
-        together = [k for k in sized if len(args[k]) == size]
-        for cut in _cuts(size) if len(together) > 1 else ():
-            yield tuple(_without(a, cut) if k in together else a for k, a in enumerate(args))
-    for k, value in enumerate(args):
-        if type(value) is int:  # only values that it takes elsewhere are known to be allowed
-            used = {case[k] for case in cases if type(case[k]) is int}
-            choices: Any = sorted((n for n in used if abs(n) < abs(value)), key=abs)[:8]
+def smaller(args: Arguments, cases: Sequence[Arguments] | None = None) -> Iterator[Arguments]:
+    """Yield the arguments with entries taken out, or with a number nearer to zero.
+
+    Without `cases`, any input of the same types will do, as in a proof. With an exercise's cases,
+    nothing is invented: entries are only taken out, and a number takes only a value from a case.
+    """
+    is_cut = _has_entries if cases is None else _is_collection
+    lengths = {position: len(value) for position, value in enumerate(args) if is_cut(value)}
+    for length in dict.fromkeys(lengths.values()):
+        together = [position for position in lengths if lengths[position] == length]
+        if len(together) > 1:  # they may have to be of one length
+            for cut in _cuts(length):
+                yield _cut_from_each(args, dict.fromkeys(together, 0), cut)
+
+    for position, value in enumerate(args):
+        if cases is None:
+            options = [*_rectangular_parts(value), *_lowered(value)]
         else:
-            choices = _less(value)
-        yield from ((*args[:k], less, *args[k + 1 :]) for less in choices)
+            options = [*_parts(value), *_lower_values_in(cases, position, value)]
+        for option in options:
+            yield *args[:position], option, *args[position + 1 :]
 
 
-def _size(value: Any) -> int:
-    """Return how many parts could be taken out of a value."""
-    if type(value) is str and not (len(value) > LONG_TEXT and value.isalpha()):
-        return 0
-    return len(value) if type(value) in SIZED and getattr(value, "ndim", 1) > 0 else 0
+def cropped(args: Arguments, axes: Mapping[int, int], index: int | None) -> Iterator[Arguments]:
+    """Yield the arguments with rows, or columns, cut from either end of several arrays at once.
+
+    `axes` gives the axis to cut, by each array's position among the arguments. `index` is the
+    position of an index along that axis, which is kept on the same entry.
+    """
+    position, axis = next(iter(axes.items()))
+    length = args[position].shape[axis]
+    for size in _halvings(length // 2):
+        for cut in (range(length - size, length), range(size)):
+            less = list(_cut_from_each(args, axes, cut))
+            if index is not None:
+                if args[index] in cut:
+                    continue
+                less[index] -= size if cut.start == 0 else 0
+            yield copies(tuple(less))
 
 
-def _cuts(size: int) -> Iterator[range]:
-    lengths = {size >> k for k in range(size.bit_length())} | {min(size, 2)} if size else set()
-    for length in sorted(lengths, reverse=True):
-        yield from (range(start, min(start + length, size)) for start in range(0, size, length))
+def cleared(array: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield copies of an array with all its true entries made false, then half, and so on."""
+    true = np.flatnonzero(array)
+    for size in _halvings(len(true)):
+        for start in range(0, len(true), size):
+            fewer = array.copy()
+            fewer.flat[true[start : start + size]] = False
+            yield fewer
 
 
-def _without(value: Any, cut: range) -> Any:
+def _has_entries(value: Any) -> bool:
+    return type(value) in SIZED and getattr(value, "ndim", 1) > 0 and len(value) > 0
+
+
+def _is_collection(value: object) -> bool:
+    """Say whether a part of a case's value would still mean something."""
+    if type(value) is str:
+        return len(value) > LONG_TEXT and value.isalpha()
+    return _has_entries(value)
+
+
+def _is_list_of_lists(value: object) -> bool:
+    return type(value) is list and bool(value) and all(type(row) is list for row in value)
+
+
+def _halvings(size: int) -> list[int]:
+    """Return 10, 5, 2, 1 for 10."""
+    return [size >> k for k in range(size.bit_length())]
+
+
+def _cuts(length: int) -> Iterator[range]:
+    """Yield runs of indices: all of them, each half, and so on down to each pair and each one."""
+    for size in sorted({*_halvings(length), min(length, 2)} - {0}, reverse=True):
+        for start in range(0, length, size):
+            yield range(start, min(start + size, length))
+
+
+def _without(value: Any, cut: range, axis: int = 0) -> Any:
     if isinstance(value, np.ndarray):
-        return np.delete(value, cut, axis=0)
-    if isinstance(value, list | tuple | str):
-        return value[: cut.start] + value[cut.stop :]  # type: ignore[operator]
+        return np.delete(value, cut, axis)
+    if axis == 1:
+        return [_without(row, cut) for row in value]
+    if type(value) in (list, tuple, str):
+        return value[: cut.start] + value[cut.stop :]
     items = list(value.items()) if isinstance(value, dict) else sorted(value, key=repr)
     return type(value)(_without(items, cut))
 
 
-def _less(value: Any) -> Iterator[Any]:
-    yield from (_without(value, cut) for cut in _cuts(_size(value)))
-    if type(value) is str and all(word.isalpha() for word in value.split(" ")):
-        yield from (" ".join(words) for words in _less(value.split(" ")) if " " in value)
-    elif isinstance(value, np.ndarray) and value.ndim == 2:
-        yield from (np.delete(value, cut, axis=1) for cut in _cuts(value.shape[1]))
-    elif type(value) is list and value and all(type(row) is list for row in value):
+def _cut_from_each(args: Arguments, axes: Mapping[int, int], cut: range) -> Arguments:
+    return tuple(_without(a, cut, axes[k]) if k in axes else a for k, a in enumerate(args))
+
+
+def _rectangular_parts(value: Any) -> Iterator[Any]:
+    """Yield a value without some entries, or a table without some rows or columns."""
+    if not _has_entries(value):
+        return
+    for cut in _cuts(len(value)):
+        yield _without(value, cut)
+    if _is_list_of_lists(value) or getattr(value, "ndim", 1) == 2:
         for cut in _cuts(len(value[0])):
-            yield [_without(row, cut) for row in value]
-        for k, row in enumerate(value):
-            yield from ([*value[:k], less, *value[k + 1 :]] for less in _less(row))
+            yield _without(value, cut, axis=1)
 
 
-# Each gives something that may be the same in every case. One that raises does not apply.
-OF_ONE: list[Callable[[Any], Hashable]] = [
-    lambda x: len(x) >= 1 or None,
-    lambda x: len(x) >= 2 or None,
-    lambda x: len(x) >= 3 or None,
-    lambda x: len(x) if len(x) <= 4 or isinstance(x, tuple) else None,  # a record
-    lambda x: len(x) % 2,
-    lambda x: len(x).bit_count() == 1 or None,
-    lambda x: min(len(x[0]), 3),
-    lambda x: len(x[0]) == len(x) or None,
-    lambda x: len(set(map(len, x))) <= 1 or None,
-]
-OF_ITEMS: list[Callable[[Any], Hashable]] = [
-    lambda x: x[0],
-    lambda x: x[-1],
-    lambda x: min(x),
-    lambda x: round(sum(x), 9),
-    lambda x: x == sorted(x) or None,
-    lambda x: x == sorted(x, reverse=True) or None,
-    lambda x: x == x[::-1] or None,
-    lambda x: len(set(x)) < len(x) or None,
-    lambda x: len(set(map(repr, x))) == len(x) or None,
-    lambda x: not x or max(x) - min(x) - len(x),  # a run of numbers, or one with a gap to find
-    lambda x: all(0 <= item < len(x) for item in x) or None,
-    lambda x: any(item > 0 for item in x) or None,
-    lambda x: 2 * x.count(sorted(x)[len(x) // 2]) > len(x) or None,  # a majority
-    lambda x: all(x[(k - 1) // 2] <= x[k] for k in range(1, len(x))) or None,  # a heap
-    lambda x: all(x[(k - 1) // 2] >= x[k] for k in range(1, len(x))) or None,
-]
-OF_TWO: list[Callable[[Any, Any], Hashable]] = [
-    lambda a, b: bool(a < b) or None,
-    lambda a, b: bool(a <= b) or None,
-    lambda a, b: int.__lt__(a, len(b)) or None,
-    lambda a, b: int.__le__(a, len(b)) or None,
-    lambda a, b: int.__sub__(a, len(b)),
-    lambda a, b: int.__lt__(a, len(b[0])) or None,
-    lambda a, b: len(a) - len(b),
-    lambda a, b: len(a) <= len(b) or None,
-    lambda a, b: len(a[0]) - len(b),
-    lambda a, b: len(a[0]) - len(b[0]),
-    lambda a, b: type(b) is not np.ndarray and a in b or None,
-    lambda a, b: any(a == row[0] for row in b) or None,
-    lambda a, b: any(a == row[-1] for row in b) or None,
-    lambda a, b: set(a) <= set(b) or None,
-    lambda a, b: all(int.__lt__(index, len(b)) for index in a) or None,
-]
+def _parts(value: Any) -> Iterator[Any]:
+    """Yield those, a sentence without some words, and a list of lists with one row shorter."""
+    if _is_collection(value):
+        yield from _rectangular_parts(value)
+    if type(value) is str and " " in value and all(map(str.isalpha, value.split(" "))):
+        yield from map(" ".join, _parts(value.split(" ")))
+    if _is_list_of_lists(value):
+        yield from _with_one_changed(value, _parts)
 
 
-def facts(args: Arguments) -> set[Hashable]:
-    """Return what is true of a case, as (the test, where it was made, what it gave)."""
-    found: set[Hashable] = set()
-
-    def note(tests: Sequence[Callable[..., Hashable]], where: Hashable, *values: Any) -> None:
-        for test in tests:
-            with suppress(TypeError, ValueError, LookupError, ArithmeticError):
-                if (result := test(*values)) is not None:
-                    found.add((test, where, result))
-
-    for k, value in enumerate(args):
-        note(OF_ONE, k, value)
-        if type(value) in SIZED and getattr(value, "ndim", 1) == 1:
-            note(OF_ITEMS, k, sorted(value, key=repr) if type(value) is set else list(value))
-        if isinstance(value, dict):
-            note([frozenset, _leads_only_to_keys], k, value)
-        if type(value) is list:
-            note(OF_ROWS, k, value)
-    for (j, a), (k, b) in permutations(enumerate(args), 2):
-        if type(a) in SCALARS or type(a) in SIZED:
-            note(OF_TWO, (j, k), a, b)
-    return found
+def _lower_values_in(cases: Sequence[Arguments], position: int, value: object) -> list[int]:
+    if type(value) is not int:
+        return []
+    used = {case[position] for case in cases if type(case[position]) is int}
+    return sorted((n for n in used if abs(n) < abs(value)), key=abs)[:8]
 
 
-def _leads_only_to_keys(graph: dict[Any, Any]) -> bool | None:
-    return all(node in graph for nodes in graph.values() for node in nodes) or None
+def _lowered(value: Any) -> Iterator[Any]:
+    """Yield a value with one number in it nearer to zero. 1 counts as nearer than -1."""
+    if isinstance(value, list):
+        yield from _with_one_changed(value, _lowered)
+    elif isinstance(value, np.ndarray):
+        for entries in _with_one_changed(list(value.flat), _lowered):
+            yield np.array(entries, value.dtype).reshape(value.shape)
+    elif isinstance(value, int | np.integer | np.bool_):
+        n = int(value)
+        for other in dict.fromkeys([0, 1, abs(n), n // 2, n - 1 if n > 0 else n + 1]):
+            # The most negative int8, say, has no positive twin.
+            fits = not isinstance(value, np.integer) or other <= np.iinfo(type(value)).max
+            if fits and (abs(other), -other) < (abs(n), -n):
+                yield type(value)(other)
 
 
-OF_ROWS: list[Callable[[Any], Hashable]] = [
-    lambda rows: all(len(row) >= 1 for row in rows) or None,
-    lambda rows: all(len(row) >= 2 for row in rows) or None,
-    lambda rows: all(len(row) >= 3 for row in rows) or None,
-    lambda rows: all(len(row) == k + 1 for k, row in enumerate(rows)) or None,
-]
-
-
-def kept_by(cases: Sequence[Arguments]) -> set[Hashable]:
-    """Return the facts that are true of every case. A sample can only err on the side of care."""
-    sample = [*cases[:60], *cases[60 :: len(cases) // 40 + 1]]
-    return set.intersection(*map(facts, sample))
+def _with_one_changed(
+    entries: list[Any], options: Callable[[Any], Iterator[object]]
+) -> Iterator[list[object]]:
+    for k, entry in enumerate(entries):
+        for option in options(entry):
+            yield [*entries[:k], option, *entries[k + 1 :]]

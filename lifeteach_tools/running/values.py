@@ -23,12 +23,14 @@ Arguments = tuple[Any, ...]
 SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes})
 NUMBERS = (bool, int, float, complex, Fraction, Decimal)
 CONTAINERS = frozenset({list, tuple, set, frozenset, dict})
+SIZED = CONTAINERS | {str, np.ndarray}
 BRACKETS: dict[type, tuple[str, str]] = {
     list: ("[", "]"),
     tuple: ("(", ")"),
     set: ("{", "}"),
     frozenset: ("frozenset({", "})"),
     deque: ("deque([", "])"),
+    bytearray: ("[", "]"),
 }
 TOLERANCE = 1e-9  # floats that were added up in another order still agree
 
@@ -98,12 +100,12 @@ class Difference(NamedTuple):
         return "".join(f"[{brief(key)}]" for key in self.path)
 
 
-def difference(got: Any, expected: Any) -> Difference | None:
+def difference(got: object, expected: object) -> Difference | None:
     """Return the first of the widest differences between two values, if there is any."""
     if _plainly_equal(got, expected):
         return None
     widest = None
-    waiting: list[tuple[Any, Any, tuple[Any, ...]]] = [(got, expected, ())]
+    waiting: list[tuple[object, object, tuple[object, ...]]] = [(got, expected, ())]
     while waiting:
         one, other, path = waiting.pop()
         gap, parts = _compare(one, other)
@@ -115,44 +117,57 @@ def difference(got: Any, expected: Any) -> Difference | None:
     return widest
 
 
-def same(got: Any, expected: Any) -> bool:
+def same(got: object, expected: object) -> bool:
     """Say whether two values are equal, whatever their types."""
     found = difference(got, expected)
     return found is None or found.gap < Gap.VALUE
 
 
-def _compare(got: Any, expected: Any) -> tuple[Gap | None, list[tuple[Any, Any, Any]]]:
+Parts = list[tuple[object, object, object]]  # an index or a key, and what each value has there
+
+
+def _compare(got: object, expected: object) -> tuple[Gap | None, Parts]:
     """Compare the outsides of two values, and pair up the parts that are still to be compared."""
     if got is expected or _plainly_equal(got, expected):
         return None, []
-    one, other = built_in(got), built_in(expected)
+    one = built_in(got)
+    other = built_in(expected)
     if type(one) in NUMBERS and type(other) in NUMBERS:
         return _compare_numbers(one, other), []
     if type(one) in (list, tuple) and type(other) in (list, tuple):
         if len(one) != len(other):
             return Gap.VALUE, []
-        parts = list(zip(range(len(other)), one, other, strict=True))
-        if _plainly_equal(one, other):
-            parts = []
+        parts: Parts = []
+        if not _plainly_equal(one, other):
+            parts = list(zip(range(len(other)), one, other, strict=True))
         if isinstance(got, np.ndarray) != isinstance(expected, np.ndarray):
             return Gap.STYLE, parts
         return None if type(one) is type(other) else Gap.CONTAINER, parts
     try:
-        if type(one) in (set, frozenset) and type(other) in (set, frozenset):
-            one, other = dict.fromkeys(one), dict.fromkeys(other)
-        elif type(one).__name__ != type(other).__name__:  # a notebook may define its class again
-            return Gap.VALUE, []
-        elif fields := _fields(other):
-            one, other = _fields(one), fields
-        if type(other) is not dict:
-            return None if type(one) is type(other) and other == one else Gap.VALUE, []
-        if one.keys() != other.keys():
-            return Gap.VALUE, []
-        keys = {key: key for key in one}  # as the student made them: 2.0 finds the key 2
-        parts = [(key, keys[key], key) for key in other]
-        return None, parts + [(key, one[key], other[key]) for key in other]
+        return _compare_unordered(one, other)
     except Exception:  # the `==` of something that the student put inside
         return Gap.VALUE, []
+
+
+def _compare_unordered(got: Any, expected: Any) -> tuple[Gap | None, Parts]:
+    """Compare sets, dicts, objects and whatever else is left."""
+    if type(got) in (set, frozenset) and type(expected) in (set, frozenset):
+        return _compare_dicts(dict.fromkeys(got), dict.fromkeys(expected))
+    if type(got).__name__ != type(expected).__name__:  # a notebook may define its class again
+        return Gap.VALUE, []
+    if fields := _fields(expected):
+        return _compare_dicts(_fields(got), fields)
+    if type(expected) is dict:
+        return _compare_dicts(got, expected)
+    return None if type(got) is type(expected) and expected == got else Gap.VALUE, []
+
+
+def _compare_dicts(got: dict[Any, object], expected: dict[Any, object]) -> tuple[Gap | None, Parts]:
+    if got.keys() != expected.keys():
+        return Gap.VALUE, []
+    as_made = {key: key for key in got}  # looking up 2 finds the student's 2.0
+    keys: Parts = [(key, as_made[key], key) for key in expected]
+    return None, keys + [(key, got[key], expected[key]) for key in expected]
 
 
 def _plainly_equal(got: Any, expected: Any) -> bool:
@@ -183,22 +198,24 @@ def _compare_numbers(got: Any, expected: Any) -> Gap | None:
     return None if type(got) is type(expected) else Gap.STYLE
 
 
-def _fields(value: Any) -> dict[str, Any]:
+def _fields(value: object) -> dict[str, object]:
     """Return the attributes of an object whose class was written in Python."""
     if callable(value) or isinstance(value, Enum | ModuleType) or not type(value).__dictoffset__:
         return {}
     return dict(object.__getattribute__(value, "__dict__"))
 
 
-def kind_of(value: Any) -> str:
+def kind_of(value: object) -> str:
     """Name a value's type: "a list", "an int"."""
     name = type(built_in(value) if isinstance(value, np.generic) else value).__name__
     name = {"ndarray": "NumPy array", "str": "string"}.get(name, name)
     return f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
 
 
-def literal(value: Any) -> str:
+def literal(value: object) -> str:
     """Write one of our own values as Python that makes it."""
+    if isinstance(value, bytearray):
+        return repr(value)
     if isinstance(value, np.ndarray):
         kind = "bool" if value.dtype == bool else f"np.{value.dtype}"
         kind = kind if value.dtype.kind in "biufc" else repr(value.dtype.str)
@@ -207,10 +224,15 @@ def literal(value: Any) -> str:
     return "".join(_pieces(value, lambda part: [literal(part)]))
 
 
-def brief(value: Any, room: int = 90) -> str:
+def brief(value: object, room: int = 90) -> str:
     """Describe any value at all, in about this many characters."""
+    value = built_in(value)
+    if type(value) is int and abs(value) >= 10**room:
+        return f"{Decimal(value):.4e}" if value.bit_length() < 20_000 else "a huge number"
+    if type(value) is float and len(repr(value)) > room:
+        return f"{value:.6g}"
 
-    def pieces(part: Any) -> Iterator[str]:
+    def pieces(part: object) -> Iterator[str]:
         return _pieces(part, pieces)
 
     text = ""
@@ -221,11 +243,11 @@ def brief(value: Any, room: int = 90) -> str:
     return text
 
 
-def _pieces(value: Any, inner: Callable[[Any], Iterable[str]]) -> Iterator[str]:
+def _pieces(value: Any, inner: Callable[[object], Iterable[str]]) -> Iterator[str]:
     """Yield the text of a value a little at a time. `inner` does the same for each part."""
     value = built_in(value)
     kind = type(value)
-    if kind in (list, tuple, deque) or (kind in (set, frozenset) and value):
+    if kind in (list, tuple, deque, bytearray) or (kind in (set, frozenset) and value):
         # A set's own order can change from one run of Python to the next.
         unordered = kind in (set, frozenset) and len(value) < 10_000
         parts = map(inner, sorted(value, key=brief) if unordered else value)

@@ -16,7 +16,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from lifeteach_tools.checker.checker import describe_error
 from lifeteach_tools.checker.evidence import Evidence, Yielded, result_of
 from lifeteach_tools.checker.invariants import declare_proof_mistakes, invariant_of, judge_proof
 from lifeteach_tools.checker.registry import (
@@ -27,6 +26,7 @@ from lifeteach_tools.checker.registry import (
     known_as,
     sentences,
 )
+from lifeteach_tools.checker.reports import describe_error
 from lifeteach_tools.classroom.homework.recorded import (
     Behaviour,
     add_mistake,

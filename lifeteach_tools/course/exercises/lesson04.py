@@ -14,7 +14,6 @@ from lifeteach.patterns import parse
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import DIAGNOSES, mistake
 from lifeteach_tools.checker.trial import Fault
-from lifeteach_tools.checker.verdict import offer_stepper
 from lifeteach_tools.course.boards import exercise
 from lifeteach_tools.course.cases import boards, each_board, exposes, is_roomy, soup
 from lifeteach_tools.course.diagnosis import storage
@@ -164,8 +163,8 @@ def with_first_wrong_value(evidence: Evidence) -> Fault | None:
         sums = ({m.column for m in used.values()} - {None} for used in walk.meanings.values())
         shifted = any(len(columns) == 3 and columns != {-1, 0, 1} for columns in sums)
         if not shifted and (wrong := walk.first_wrong_value()) and wrong.name:
-            offer = offer_stepper(evidence, trial, at="wrong")
-            fault.text = f"{fault.text}\n{wrong.text}{offer}".strip()
+            fault.text = f"{fault.text}\n{wrong.text}".strip()
+            fault.stepper_at = "wrong"
     return fault
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from lifeteach_tools.prover import inputs
 from lifeteach_tools.prover.clauses import Claim, State, breach, holds, true_in_python, value_of
 from lifeteach_tools.prover.contract import Arguments, Contract
 from lifeteach_tools.prover.refuting.refutation import Failure
 from lifeteach_tools.prover.refuting.runs import Arrived, Endless, Jump, Run, Visit
+from lifeteach_tools.running import shrink
 from lifeteach_tools.running.limits import Limits, OutOfTime
 from lifeteach_tools.running.loops import Loop, loops_of
 from lifeteach_tools.running.source import defaults
@@ -187,7 +187,7 @@ class Tester:
     def simplified(self, test: Test, trials: Sequence[Arguments]) -> Failure | None:
         failure = simpler = next(filter(None, map(test, trials)), None)
         while simpler and sum(map(np.size, simpler.args)) <= 40:
-            failure, allowed = simpler, filter(self.allowed, inputs.smaller(simpler.args))
+            failure, allowed = simpler, filter(self.allowed, shrink.smaller(simpler.args))
             simpler = next(filter(None, map(test, allowed)), None)
         return failure
 
