@@ -24,7 +24,7 @@ def statuses(book):
     return [match.groups() for match in found if match]
 
 
-def run(book, folder):
+def executed(book, folder):
     return NotebookClient(book, timeout=300, resources={"metadata": {"path": folder}}).execute()
 
 
@@ -32,13 +32,18 @@ def run(book, folder):
 def test_a_stored_notebook_runs_and_its_checks_say_what_they_said(name, tmp_path):
     book = nbformat.reads(files_of(RELEASE, name)[name].decode(), 4)
     before = statuses(book)
-    assert before and statuses(run(book, tmp_path)) == before
+    assert before and statuses(executed(book, tmp_path)) == before
+
+
+def command(*words):
+    run = lifeteach(*words)
+    assert run.returncode == 0, run.stderr
 
 
 def test_a_stored_homework_is_marked(tmp_path):
     folder = unpack(files_of(RELEASE, "homework/"), tmp_path) / "homework"
     options = ["--out", tmp_path / "marks", "--exercises", folder / "rows.py", "--timeout", 120]
-    lifeteach("grade", folder / "solutions", *options, check=True)
+    command("grade", folder / "solutions", *options)
     (marks,) = marks_in(tmp_path / "marks").values()
     assert marks["earned"] == {"pascal_row": 2, "distinct": 1, "shift_invariant": 3}
 
@@ -48,7 +53,7 @@ def test_a_marks_folder_is_marked_into_again_and_keeps_its_written_marks(tmp_pat
     out = tmp_path / "marks"
     before = marks_in(out)
     sheet = (out / "written-marks.csv").read_bytes()
-    lifeteach("grade", tmp_path / "handins", "--out", out, "--timeout", 120, check=True)
+    command("grade", tmp_path / "handins", "--out", out, "--timeout", 120)
     assert marks_in(out) == before
     assert before["ann"]["total"] > sum(before["ann"]["earned"].values())
     assert (out / "written-marks.csv").read_bytes() == sheet
@@ -58,6 +63,6 @@ def test_a_marks_folder_is_marked_into_again_and_keeps_its_written_marks(tmp_pat
 def test_an_exported_site_is_exported_into_again(tmp_path):
     old = files_of(RELEASE, "site/")
     site = unpack(old, tmp_path) / "site"
-    lifeteach("export", site, "--lessons", "0,1", check=True)
+    command("export", site, "--lessons", "0,1")
     assert all((tmp_path / name).is_file() for name in old)
     assert "01_allocating_the_board.html" in (site / "index.html").read_text(encoding="utf-8")
