@@ -80,7 +80,7 @@ function offerNextCell(cell) {
   });
 }
 
-// Shift+Enter runs the cell, and must not also press a button. Stopping the keydown would stop both.
+// Shift+Enter runs the cell, and must not press a button too. Stopping keydown would stop both.
 function spareButton(event) {
   if (event.key === "Enter" && !isUsed(event, [])) event.preventDefault();
 }
@@ -93,7 +93,7 @@ function keepFocus(event) {
 // Listen to the keys of the whole widget. Return a function that stops listening.
 function shareKeyboard(model, element) {
   const keep = (event) => keepFromJupyterLab(event, model.get("scene").keys);
-  // The box that holds the controls is not round us yet, so look for it once the user does something.
+  // The box that holds the controls is not round us yet, so look for it when the user acts.
   function listen() {
     const box = element.closest(".lifeteach");
     if (!box) return;

@@ -51,7 +51,7 @@ const painters = {
   },
 };
 
-// Give each cell a pixel. If `halved`, four cells share one, and each adds a quarter of its opacity.
+// Give each cell a pixel. If `halved`, four cells share one, and each gives it a quarter shade.
 function imageOf({ rows, columns, bits }, halved) {
   const shift = halved ? 1 : 0;
   const image = new ImageData((columns + shift) >> shift, (rows + shift) >> shift);

@@ -1,6 +1,5 @@
 """Every lesson run, and every widget operated, in real JupyterLab under Chromium."""
 
-import importlib.util
 import json
 import os
 import re
@@ -8,7 +7,7 @@ import urllib.error
 import urllib.request
 
 import pytest
-from support import STUDENT, missing, program, sample
+from support import STUDENT, sample
 from support.lab import PANEL, lab
 
 import lifeteach as lt
@@ -33,10 +32,7 @@ CONTROLS = "select, [role=slider], [type=checkbox], button"
 
 @pytest.fixture(scope="module")
 def session(tmp_path_factory):
-    chromium = program("chromium", "chromium-browser", "google-chrome")
-    if not importlib.util.find_spec("playwright"):
-        missing("Playwright")
-    with lab(tmp_path_factory.mktemp("lab"), chromium) as running:
+    with lab(tmp_path_factory.mktemp("lab")) as running:
         yield running
 
 
