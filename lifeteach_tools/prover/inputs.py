@@ -1,4 +1,4 @@
-"""The types of a function's arguments, and inputs of those types to test it on."""
+"""Real arguments of a given Shape, to test a function on."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -10,23 +10,33 @@ import numpy as np
 
 from lifeteach_tools.prover.model.specification import Shape as Shape
 
-SMALLEST, RANDOM = 1500, 300  # how many inputs of each sort are offered
+SMALLEST = 1500  # how many of the smallest inputs are offered
+RANDOM = 300  # and how many random ones after them
+FIRST_LETTER = ord("a")  # in a string, the entry 0 stands for "a", 1 for "b", and so on
 
 
 def _allows(shape: Shape, n: int) -> bool:
+    if shape.container is str:
+        return 0 <= n < 26
     if shape.kind in (bool, np.bool_):
         return n in (0, 1)
     return shape.kind is int or np.iinfo(shape.kind).min <= n <= np.iinfo(shape.kind).max
 
 
-def made(shape: Shape, sides: Sequence[int], entries: Sequence[int]) -> Any:
+def made(shape: Shape, lengths: Sequence[int], entries: Sequence[int]) -> Any:
+    """Make an argument from its entries, row after row. One that does not fit becomes 0 or 1."""
     values = [shape.kind(n if _allows(shape, n) else n % 2) for n in entries]
-    if shape.container is np.ndarray:
-        return np.array(values, shape.kind).reshape(sides)
-    return values if shape.container else values[0]
+    if shape.container is None:
+        return values[0]
+    if shape.container is str:
+        return "".join(chr(FIRST_LETTER + n) for n in values)
+    if shape.container is list:
+        return np.array(values, object).reshape(lengths).tolist()
+    return np.array(values, shape.kind).reshape(lengths)
 
 
 def sides(value: Any) -> tuple[int, ...]:
+    """Return the length of each side of an argument. A number has none."""
     return (len(value),) if isinstance(value, str) else np.shape(value)
 
 
@@ -34,55 +44,66 @@ def trials(shapes: Sequence[Shape], constants: Sequence[int]) -> Iterator[tuple[
     """Yield the smallest inputs in order, and then random ones that use the code's own numbers."""
     smallest = chain.from_iterable(_of_weight(shapes, weight) for weight in range(16))
     yield from islice(smallest, SMALLEST)
-    chance, special = random.Random(0), [n + d for n in constants for d in (-1, 0, 1)]
+    chance = random.Random(0)
+    special = [n + d for n in constants for d in (-1, 0, 1)]
+    pools = [range(2), range(-2, 6), range(1, 10), [*range(30), *special], [0, *special]]
     for k in range(RANDOM):
-        pool = [range(2), range(-2, 6), range(1, 10), [*range(30), *special], [0, *special]][k % 5]
-        sides = [chance.randint(1, 3 + k // 50) for _ in range(2)]
-        yield tuple(_random(shape, sides, pool, chance) for shape in shapes)
+        usual = [chance.randint(1, 3 + k // 50) for _ in range(2)]
+        yield tuple(_random(shape, usual, pools[k % len(pools)], chance) for shape in shapes)
 
 
-def _random(shape: Shape, sides: list[int], pool: Sequence[int], chance: random.Random) -> Any:
+def _random(shape: Shape, usual: list[int], pool: Sequence[int], chance: random.Random) -> object:
+    """Most arguments of one call get the same lengths, as many a `requires` asks."""
     if shape.container is None and chance.random() < 0.4:
-        pool = range(sides[0] + 1)  # an index or a length
-    sides = [
-        n if chance.random() < 0.8 else chance.randint(1, 8) for n in sides[: shape.dimensions]
+        pool = range(usual[0] + 1)  # an index or a length
+    lengths = [
+        n if chance.random() < 0.8 else chance.randint(1, 8) for n in usual[: shape.dimensions]
     ]
-    entries = chance.choices(pool, k=prod(sides))
-    return made(shape, sides, sorted(entries) if chance.random() < 0.3 else entries)
+    return _filled(shape, lengths, pool, chance)
 
 
-def _of_weight(shapes: Sequence[Shape], weight: int) -> Iterator[tuple[Any, ...]]:
-    """Yield every input whose sides and entries add up to a weight. -1 weighs as much as 2."""
+def _filled(
+    shape: Shape, lengths: Sequence[int], pool: Sequence[int], chance: random.Random
+) -> object:
+    entries = chance.choices(pool, k=prod(lengths))
+    return made(shape, lengths, sorted(entries) if chance.random() < 0.3 else entries)
+
+
+def refilled(value: object, chance: random.Random) -> object:
+    """Return an argument of the same size with other entries, or a number as it is."""
+    shape = Shape.of("", value)
+    if shape.container is None:
+        return value
+    return _filled(shape, sides(value), range(chance.choice([2, 10, 1000])), chance)
+
+
+def _of_weight(shapes: Sequence[Shape], weight: int) -> Iterator[tuple[object, ...]]:
+    """Yield every input whose lengths and entries add up to a weight. -1 weighs as much as 2."""
     if not shapes:
-        yield from [()] if weight == 0 else []
+        if weight == 0:
+            yield ()
         return
+    shape, *others = shapes
     for own in range(weight + 1):
-        for sides in _sides(shapes[0], own):
-            for entries in _entries(shapes[0], prod(sides), own - sum(sides)):
-                first = made(shapes[0], sides, entries)
-                yield from ((first, *rest) for rest in _of_weight(shapes[1:], weight - own))
+        for lengths in _lengths(shape, own):
+            for entries in _entries(shape, prod(lengths), own - sum(lengths)):
+                first = made(shape, lengths, entries)
+                yield from ((first, *rest) for rest in _of_weight(others, weight - own))
 
 
-def _sides(shape: Shape, most: int) -> list[tuple[int, ...]]:
-    sides: list[tuple[int, ...]] = [()]
+def _lengths(shape: Shape, most: int) -> list[tuple[int, ...]]:
+    found: list[tuple[int, ...]] = [()]
     for _ in range(shape.dimensions):
-        sides = [(*some, n) for some in sides for n in range(shape.least, most - sum(some) + 1)]
-    return sides
+        found = [(*some, n) for some in found for n in range(shape.least, most - sum(some) + 1)]
+    return found
 
 
 def _entries(shape: Shape, count: int, weight: int) -> Iterator[tuple[int, ...]]:
     if count == 0:
-        yield from [()] if weight == 0 else []
+        if weight == 0:
+            yield ()
         return
     for own in range(weight + 1) if count > 1 else [weight]:
-        for n in [n for n in ([own] if own < 2 else [own, 1 - own]) if _allows(shape, n)]:
-            yield from ((n, *rest) for rest in _entries(shape, count - 1, weight - own))
-
-
-def refilled(value: Any, chance: random.Random) -> Any:
-    """Return a list or an array of the same size with other entries, or a number as it is."""
-    shape = Shape.of("", value)
-    if shape.container is None:
-        return value
-    entries = chance.choices(range(chance.choice([2, 10, 1000])), k=np.size(value))
-    return made(shape, np.shape(value), sorted(entries) if chance.random() < 0.3 else entries)
+        for n in [own] if own < 2 else [own, 1 - own]:
+            if _allows(shape, n):
+                yield from ((n, *rest) for rest in _entries(shape, count - 1, weight - own))

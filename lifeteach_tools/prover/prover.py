@@ -4,26 +4,20 @@ See docs/prover.md. A proof comes only from the solver, and a refutation only fr
 """
 
 import inspect
-import signal
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-import z3
-
 from lifeteach_tools.prover.clauses import Claim, title
 from lifeteach_tools.prover.contract import Arguments, Contract, general
 from lifeteach_tools.prover.inputs import Shape
-from lifeteach_tools.prover.model.machine import Goal
-from lifeteach_tools.prover.model.numpy_library import TOO_WIDE
-from lifeteach_tools.prover.model.rule import Reading
-from lifeteach_tools.prover.model.solver import QUICK, THOROUGH, Solver, Undecided
-from lifeteach_tools.prover.model.terms import Cond, negate
+from lifeteach_tools.prover.model.goals import Goal, Limit, Undecided
+from lifeteach_tools.prover.model.solver import QUICK, fresh_context
+from lifeteach_tools.prover.model.verification import Verification
 from lifeteach_tools.prover.proof import Miswritten, Proof, Unsupported
-from lifeteach_tools.prover.refuting.counterexamples import Example, large_suspect, real_state
+from lifeteach_tools.prover.refuting.counterexamples import Counterexamples, real_state
 from lifeteach_tools.prover.refuting.reasons import NegativeIndex
 from lifeteach_tools.prover.refuting.refutation import Failure
 from lifeteach_tools.prover.refuting.runs import Run
@@ -35,29 +29,7 @@ from lifeteach_tools.running.source import definition, raised_at
 Found = tuple[Failure, Failure | None]
 
 
-@contextmanager
-def hearing_interrupts() -> Iterator[None]:
-    """Raise an interrupt again if z3's wrapper swallows it, as it does while freeing a term."""
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
-        return
-
-    def hear(*args: Any) -> None:
-        Solver.interrupted = True
-        usual(*args)
-
-    signal.signal(signal.SIGINT, hear)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
-        if Solver.interrupted:
-            Solver.interrupted = False
-            raise KeyboardInterrupt from None
-
-
-@hearing_interrupts()
+@fresh_context()
 def prove(
     function: Callable[..., Any],
     invariant: Any = None,
@@ -77,7 +49,7 @@ def prove(
     whole = [name for name, shape in contract.shapes.items() if shape == Shape(int)]
     # An argument is stored in an array or used as a length. Nobody means one that cannot be.
     latest = proof
-    for reason, bits in (("int64", 64), (TOO_WIDE, 32)):
+    for reason, bits in (("int64", 64), (Limit.WIDE_ARRAY.value, 32)):
         if latest.status == "unsupported" and reason in latest.message and whole:
             fitting = [Claim(_fits, {"n": name, "half": 2 ** (bits - 1)}) for name in whole]
             if latest := decide(replace(contract, requires=[*fitting, *contract.requires]), budget):
@@ -103,7 +75,7 @@ def refusal(function: Any, timeout: Any) -> Proof | None:
 
 def decide(contract: Contract, budget: Budget) -> Proof:
     """Prove or refute a contract, unless the budget runs out first."""
-    with limited(10, 60) as limits, no_printing():
+    with limited(10, 60) as limits, no_printing(), fresh_context():
         prover = Prover(contract, Tester(contract, limits), budget)
         try:
             proof = prover.decide()
@@ -117,75 +89,31 @@ def decide(contract: Contract, budget: Budget) -> Proof:
         return proof
 
 
-def _key(goal: Goal) -> Any:
-    """Identify a goal across two readings of the same function."""
-    return goal.kind, goal.loop, goal.claim, goal.place, goal.why
-
-
 class Prover:
     def __init__(self, contract: Contract, tester: Tester, budget: Budget) -> None:
         self.contract, self.tester, self.budget = contract, tester, budget
         self.wording = contract.wording()
         self.open: list[Goal] | None = None  # the goals that have not been proved
-        self.kept: list[Claim] = []  # the guessed clauses that have not been dropped
-        self.failing: list[Goal] = []  # goals, of the small reading, with a counterexample
-        self.searched = False  # for those
-
-    @cached_property
-    def reading(self) -> Reading:
-        return Reading(self.contract, 0, self.budget)
-
-    @cached_property
-    def small(self) -> Reading:
-        return Reading(self.contract, self.contract.small, self.budget)
-
-    def facts(self, reading: Reading, count: int, kept: Iterable[Claim] = ()) -> list[Cond]:
-        guesses = [reading.trusted[claim] for claim in kept]
-        return [*reading.logic.axioms, *reading.logic.facts[:count], *guesses]
+        self.failing: list[Goal] = []  # goals, of the small translation, with a counterexample
 
     def decide(self) -> Proof:
-        guesses = self.kept = list(self.reading.trusted)
-        suspects = self.open = self.unproved()
-        # Another guess may have leant on one that is dropped, so prove them all again.
-        while dropped := {goal.claim for goal in self.open} & set(self.kept):
-            self.kept = [claim for claim in self.kept if claim not in dropped]
-            self.open = self.unproved()
+        verification = self.verification = Verification(self.contract, self.budget)
+        self.search = Counterexamples(verification)
+        self.open = verification.open
         self.tester.stops = all(goal.kind == "exit" for goal in self.open)
         if self.open:
-            if found := self.real_failure(suspects, guesses) or self.too_weak():
+            if found := self.real_failure(verification.suspects) or self.too_weak():
                 return self.refuted(*found)
-            self.try_harder(self.open, THOROUGH)
+            verification.try_harder(skip=self.failing)
         if self.open:
             self.give_up(self.open)
         return self.proved()
-
-    def unproved(self) -> list[Goal]:
-        """Try every goal by matching, which proves nearly all that are true."""
-        reading, known, found = self.reading, 0, []
-        solver = Solver(self.facts(reading, 0, self.kept), self.budget, THOROUGH, matching=True)
-        for goal in reading.goals:
-            if not (goal.claim and goal.claim.guessed and goal.claim not in self.kept):
-                solver.add(*reading.logic.facts[known : goal.facts])
-                known = goal.facts
-                if all(solver.possible(negate(option)) for option in goal.options):
-                    found.append(goal)
-        return found
-
-    def try_harder(self, goals: list[Goal], effort: int) -> None:
-        """Try the solver's own search for instances, on goals with no small counterexample."""
-        failing = set(map(_key, self.failing))
-        for goal in goals[:]:
-            facts = self.facts(self.reading, goal.facts, self.kept)
-            solvers = (Solver([*facts, negate(o)], self.budget, effort) for o in goal.options)
-            if _key(goal) not in failing and not all(solver.possible() for solver in solvers):
-                goals.remove(goal)
 
     def proved(self) -> Proof:
         """Make sure that the proof is about something, and that a few real runs agree with it."""
         trials = self.tester.trials(16)
         if not trials:
-            facts = self.facts(self.reading, self.reading.required)
-            if not Solver(facts, self.budget, THOROUGH).possible():
+            if not self.verification.requires_can_hold():
                 self.open = None
                 raise Undecided("`requires` can never hold: no arguments make all of it true.")
         self.tester.stops = True
@@ -194,7 +122,7 @@ class Prover:
             raise Undecided(
                 "The function fails a test, so it does something that its source hides."
             )
-        return self.wording.proved(self.kept)
+        return self.wording.proved(self.verification.kept)
 
     @cached_property
     def trials(self) -> list[Arguments]:
@@ -212,7 +140,7 @@ class Prover:
                     return self.wording.refuted(fault, None)
         return self.wording.unsupported(error, None)
 
-    def real_failure(self, suspects: list[Goal], guesses: list[Claim]) -> Found | None:
+    def real_failure(self, suspects: list[Goal]) -> Found | None:
         """Look for a real run that goes wrong: on small inputs, then where the solver points."""
         tester = self.tester
         if wrong := tester.smallest(tester.wrong_result, self.trials):
@@ -220,11 +148,9 @@ class Prover:
         if fault := tester.smallest(tester.first_fault, self.trials[:: self.contract.sparse]):
             return fault, None
         self.find_small_failures()
-        failing = set(map(_key, self.failing))
-        for goal in [g for g in suspects if _key(g) not in failing and g.kind != "exact"][:4]:
-            facts = self.facts(self.reading, goal.facts, guesses)
-            solver = Solver(facts, self.budget, THOROUGH, matching=True)
-            if suspect := large_suspect(self.reading, goal, solver):
+        failing = {goal.key for goal in self.failing}
+        for goal in [g for g in suspects if g.key not in failing and g.kind != "exact"][:4]:
+            if suspect := self.search.large_suspect(goal):
                 if found := self.try_input(*suspect):
                     return found
         wrong = tester.smallest(tester.wrong_result, list(self.contract.large()))
@@ -253,41 +179,24 @@ class Prover:
         """Decide the other goals if time allows. That changes only the table, not the verdict."""
         with suppress(Undecided):
             self.find_small_failures()
-            self.try_harder(self.open or [], QUICK)
-
-    def small_solver(self, goal: Goal) -> Solver:
-        """Ask for a state that breaks a goal of the small reading, and is modelled exactly."""
-        options = goal.options
-        if goal.kind == "ends":  # blame the first measure that no real run has ruled out
-            measures = self.contract.measures[goal.loop]
-            options = [
-                options[measures.index(m)] for m in self.tester.measures[goal.loop][:1]
-            ] or options
-        earlier = self.small.goals[: self.small.goals.index(goal)]
-        exact = [
-            each.options[0] for each in earlier if each.kind == "exact" and goal.kind != "exact"
-        ]
-        facts = self.facts(self.small, goal.facts, self.kept)
-        return Solver([*facts, *exact, *map(negate, options)], self.budget, THOROUGH)
+            self.verification.try_harder(QUICK, self.failing)
 
     def find_small_failures(self) -> None:
-        if not self.searched:
-            self.searched = True
-            wanted = set(map(_key, self.open or ()))
-            goals = [goal for goal in self.small.goals if _key(goal) in wanted]
-            self.failing = [goal for goal in goals if self.small_solver(goal).check() == z3.sat]
+        self.search.choose_measures = {
+            k: some[0] for k, some in self.tester.measures.items() if some
+        }
+        self.failing = self.search.failing
 
     def too_weak(self) -> Found | None:
         """Find a state that the invariant allows, from which the real code goes wrong."""
         for goal in self.failing:
             if goal.kind == "exact" or goal.kind == "ends" and not self.tester.measures[goal.loop]:
                 continue
-            if (solver := self.small_solver(goal)).check() != z3.sat:
+            if not (example := self.search.example(goal)):
                 continue
-            example = Example(self.small, goal, solver)
             if found := self.try_input(example.args):
                 return found
-            if self.reading.trusted and all(
+            if self.verification.guesses and all(
                 c.guessed for cs in self.contract.invariants.values() for c in cs
             ):
                 continue  # that a guess is too weak is not the user's business

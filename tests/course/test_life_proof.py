@@ -9,14 +9,14 @@ from contextlib import suppress
 import numpy as np
 import pytest
 from support import define, every_board, oracle, sample, soup
+from support.verified import is_proved
 
 import lifeteach as lt
 from lifeteach.invariant import cell, old_sum
 from lifeteach_tools.course.invariant.contract import Life, _given
 from lifeteach_tools.prover.proof import Unsupported
 from lifeteach_tools.prover.prover import Prover
-from lifeteach_tools.prover.refuting import testing
-from lifeteach_tools.running.limits import Budget, limited
+from lifeteach_tools.running.limits import limited
 
 SOURCE = str(lt.solution("step_in_place"))
 ONE, TWO, THREE, FOUR, FIVE = lt.INVARIANT
@@ -33,9 +33,8 @@ def variant(*swaps):
 
 def every_goal_holds(function, invariant):
     """Try the proof alone, without the slow search for a counterexample."""
-    with suppress(Unsupported), limited(10, 60) as limits:
-        contract = Life(function, _given(function, invariant))
-        return not Prover(contract, testing.Tester(contract, limits), Budget(60)).unproved()
+    with suppress(Unsupported):
+        return is_proved(Life(function, _given(function, invariant)))
     return False
 
 

@@ -14,6 +14,8 @@ SHAPES = {
     "ints": Shape(np.int64, np.ndarray, 1),
     "small": Shape(np.uint8, np.ndarray, 1),
     "grid": Shape(np.bool_, np.ndarray, 2),
+    "word": Shape(int, str, 1),
+    "rows": Shape(int, list, 2),
 }
 HEADER = """import math
 import numpy as np
@@ -48,7 +50,8 @@ GRAMMAR = {
         divmod({N}, {N})[{I}] | twice(by={N}, x={N}) | (lambda z, w=k: z + w)({N}) |
         len([p for p in {Q} if {P}]) | triangle({I}) | math.factorial({I}) | math.comb({I}, {I}) |
         math.gcd({I}, {I}) | math.prod({L}) | {L}.pop() | a.pop({I}) | sum(set({S})) |
-        max(set({S})) | {A}.item({I}) | ({N}).item()""",
+        max(set({S})) | {A}.item({I}) | ({N}).item() | len({W}) | rows[{I}][{I}] |
+        sum(sum(r) for r in rows)""",
     "O": "+ | - | * | // | % | & | BAR | ^ | + | -",
     "R": "== | != | < | <= | > | >=",
     "B": """({N} {R} {N}) | ({N} {R} {N}) | ({N} {R} {N} {R} {N}) | (not {N}) | (not {L}) |
@@ -58,19 +61,24 @@ GRAMMAR = {
         all(all(q <= p for q in {Q}) for p in {Q}) | (sorted({S}) == sorted({S})) |
         ({L} == sorted({S})) | (set({S}) == set({G})) | (Counter({L}) == Counter({L})) |
         np.array_equal({S}, {S}) | ({A} {R} {N}).all() | np.any({A} == {A}) | grid.any() |
-        first({S}) | ({B} and {B}) | ({B} or {B}) | ({T} in [{T}, {T}])""",
+        first({S}) | ({B} and {B}) | ({B} or {B}) | ({T} in [{T}, {T}]) | ({W} == {W}) |
+        ({W} in {W}) | isinstance({V}, {F}) | ({L} in rows)""",
+    "F": "int | bool | list | str | (int, float) | np.integer | (tuple, np.ndarray)",
+    "W": "word | word | 'ab' | 'b' | '' | {W}[{I}] | {W}[{K}] | ({W} if {B} else {W})",
     "P": "p | p + {C} | a[p] | p > {C} | (p {R} {N}) | row[p] | {S}[p] | {N} | 6 // p",
     "G": """({P} for p in {Q}) | ({P} for p in {Q} if {P}) | (p * q for p in {Q} for q in {Q}) |
         (p + q for p, q in enumerate({S})) | (p == q for p, q in zip({S}, {S})) |
         ({P} for p in reversed({Q}))""",
     "Q": """range({I}) | range({I}, {I}) | range({I}, {I}, -1) | range({I}, {I}, 2) |
-        range(len(a)) | range(4, {I}, -3) | {S}""",
+        range(len(a)) | range(4, {I}, -3) | range({I}, {I})[::-1] |
+        range({I}, {I}, 2)[::-1] | {S}""",
     "E": " | | {I} | {I}",
     "K": "{E}:{E} | {E}:{E} | {E}:{E}:-1 | {E}:{E}:2 | {E}:{E}:-2",
     "T": "({N}, {N}) | ({N}, {N}) | PAIR | grid.shape | (PAIR + ({N},)) | PAIR[::-1] | tuple(b)",
     "L": """a | b | a | c | TABLE | [] | [{N}, {N}] | {L}[{K}] | ({L} + {L}) | ([{N}] * {I}) |
         (2 * [{N}, {N}]) | list({S}) | list({G}) | [{P} for p in {Q}] | [p for p in {Q} if {P}] |
-        {L}.copy() | {A}.tolist() | list(reversed({L})) | ({L} if {B} else {L}) | bytearray({I})""",
+        {L}.copy() | {A}.tolist() | list(reversed({L})) | ({L} if {B} else {L}) | bytearray({I}) |
+        rows[{I}]""",
     "D": "bool | int | np.uint8 | 'int8' | float | row.dtype",
     "A": """row | ints | small | v | row | ints | grid[{I}] | grid[{K}, {I}] | {A}[{K}] |
         {A}.copy() | {A}.astype({D}) | np.zeros({I}) | np.zeros(shape={I}, dtype={D}) |
@@ -78,8 +86,9 @@ GRAMMAR = {
         np.array({L}) | np.array({L}, dtype={D}) | ({A} {R} {N}) | np.ones((2, {I}), {D})[1] |
         grid[{K}][{I}]""",
     "S": "{L} | {L} | {A} | {A} | {T}",
-    "V": "{N} | {N} | {L} | {A} | {T} | None | 'text' | ({N} if {B} else None)",
-    "X": "x | y | x | y | a[{I}] | b[{I}] | c[{I}] | {A}[{I}] | grid[{I}, {I}] | grid[{I}][{I}]",
+    "V": "{N} | {N} | {L} | {A} | {T} | None | {W} | ({N} if {B} else None)",
+    "X": """x | y | x | y | a[{I}] | b[{I}] | c[{I}] | {A}[{I}] | grid[{I}, {I}] | grid[{I}][{I}] |
+        rows[{I}][{I}]""",
     "Z": """{X} = {N} | {X} = {N} | {X} {O}= {N} | {X}, {X} = {N}, {N} | {X} = {X} = {N} |
         x, y = {S} | x: int = {N} | c = {L} | v = {A} | c += {S} | {L}.append({N}) | c.extend({S}) |
         c.reverse() | a.insert({I}, {N}) | a[{K}] = {S} | {A}[{K}] = {N} | {A}[:] = {S} |
@@ -89,6 +98,7 @@ GRAMMAR = {
         if {B}:> return {V}< | for p in {Q}:> {J}< | for p in {Q}:> {J};{J}<;else:> {Z}< |
         for p, q in enumerate({S}, {I}):> {J}< | while x < 2:> x += 1;{J}< |
         try:> {Z};{Z}<;except IndexError:> {Z}< | try:> {Z}<;except:> {Z}<;else:> {Z}< |
+        for y in {W}:> x += y == {W}< | for c in rows:> c[{I}] = {N}< |
         if {B}:> raise ValueError< | def g(z{H}):> return z + x<;y = g({N})""",
     "J": """{Y} | x += {P} | if {P}:> break< | if {P}:> continue< | if {P}:> return 7< |
         if {P}:> y = False< | if {P}:> x += 1< | y = y and {P} > 0 | a[p] = {P}""",

@@ -19,8 +19,13 @@ from lifeteach_tools.prover.clauses import Claim, Every, as_clauses, needs, requ
 from lifeteach_tools.prover.contract import Arguments, Contract
 from lifeteach_tools.prover.inputs import Shape
 from lifeteach_tools.prover.loops import assign
-from lifeteach_tools.prover.model.rule import Reading
-from lifeteach_tools.prover.model.terms import between, greatest
+from lifeteach_tools.prover.model.goals import Limit
+from lifeteach_tools.prover.model.operations import library
+from lifeteach_tools.prover.model.solver import fresh_context
+from lifeteach_tools.prover.model.symbolic.guards import number, rule_out_unless
+from lifeteach_tools.prover.model.symbolic.state import State
+from lifeteach_tools.prover.model.symbolic.terms import between, greatest
+from lifeteach_tools.prover.model.symbolic.values import Array, Opaque, Value
 from lifeteach_tools.prover.proof import Proof, Unsupported
 from lifeteach_tools.running.limits import Budget
 from lifeteach_tools.running.loops import Loop, loops_of
@@ -31,7 +36,7 @@ GHOSTS = {"old": "_old", "new": "_new", "r": "_r", "c": "_c"}
 OF_CLAUSES = ("start", "row start", "cell step", "row end")
 
 
-@prover.hearing_interrupts()
+@fresh_context()
 def prove(
     function: Callable[..., Any] = life.step_in_place,
     invariant: Any = None,
@@ -92,14 +97,15 @@ def padding_is_dead(above: Board, old: Board) -> bool:
     return not any(above[c] for c in range(len(old[0]), len(above)))
 
 
-def _new_board(m: Reading, height: Any, width: Any) -> Any:
+def _new_board(state: State, /, height: Value, width: Value) -> Value:
     """Model `lt.new_board`, whose size guard is sure to pass what is no larger than the board."""
-    for side, most in zip((height, width), m.ghosts["_old"].shape, strict=True):
-        m.limit(
-            between(1, m.number(side).n, greatest(most, 9) + 1),
-            "`lt.new_board` refuses a size past the largest board's, so use `np.zeros` for this",
-        )
-    return m.call(np.zeros, [(height, width), bool], {})
+    board = state.ghosts["_old"]
+    assert isinstance(board, Array)
+    advice = "`lt.new_board` refuses a size past the largest board's, so use `np.zeros` for this"
+    for side, most in zip((height, width), board.shape, strict=True):
+        allowed = between(1, number(state, side).n, greatest(most, 9) + 1)
+        rule_out_unless(state, Limit.UNREAD, allowed, advice)
+    return library.FUNCTIONS[np.zeros](state, (height, width), Opaque(bool))
 
 
 class Life(Contract):

@@ -8,11 +8,11 @@ from enum import Enum, StrEnum, auto, unique
 from typing import TYPE_CHECKING
 
 from lifeteach_tools.prover.model.specification import Claim
+from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import Place
 
 if TYPE_CHECKING:
-    from lifeteach_tools.prover.model.terms import Formula
-    from lifeteach_tools.running.loops import Loop
+    from lifeteach_tools.prover.model.symbolic.terms import Formula
 
 
 class Kind(StrEnum):
@@ -46,10 +46,9 @@ class Limit(Enum):
     """
 
     OPERAND = "a number may not fit in {}. Use a list, or bound it in a clause"
-    COMPARISON = (
-        "a number may be too large to compare with an entry of type {}. Bound it in a clause"
-    )
-    CONVERSION = "a number may not fit in {} when it is stored. Use a list, or bound it in a clause"
+    COMPARISON = "a number may be too large for NumPy to compare. Bound it in a clause"
+    CONVERSION = "this number may not fit in {}. Use a list, or bound it in a clause"
+    CONVERTED_ENTRY = "an entry may not fit in {}. Use a list, or bound the entries in a clause"
     SUM_START = "the start of this sum may not fit in {}. Bound it in a clause"
     FILL_VALUE = "the value to fill this array with may not fit in {}. Bound it in a clause"
     RANGE_LENGTH = "the length of this range may not fit in {}. Bound it in a clause"
@@ -58,18 +57,16 @@ class Limit(Enum):
     LARGE_POSITION = "this index may be too large. Bound it in a clause"
     WIDE_ARRAY = "a side may be longer than NumPy allows. Use a list, or bound it in a clause"
     LARGE_FLOAT = "a float may be too large to be exact: use integers"
-    NUMBER_TYPE = "numbers of type {} are not modelled"
     NUMPY_DIVISION = "NumPy may divide by zero here"
     NEGATIVE_POWER = "a negative power or shift is not modelled"
     BITWISE = (
         "&, | and ^ are modelled on 0 and 1, and & with masks such as 31. They bind more "
         "tightly than ==, so a comparison beside one needs brackets"
     )
-    REPEAT_TYPE = "put `int(...)` round this number"
+    REPEAT_TYPE = "put `int(...)` round the number of copies"
+    BYTES_TYPE = "put `int(...)` round the length of this bytearray"
     INDEX_TYPE = "the index of an array must be an integer, not a boolean or a float"
-    INDEX_IN_REQUIRES = (
-        "this index in `requires` may be negative: first require that it is 0 or more"
-    )
+    INDEX_IN_REQUIRES = "this index may be negative: first put in `requires` that it is 0 or more"
     POP_INDEX = "to count from the end, write `pop()`"
     ITEM_INDEX = "this `item` is not modelled: use square brackets"
     WRITTEN_SHAPES = "the two sides may have different shapes"
@@ -94,7 +91,7 @@ class Goal:
     options: list["Formula"]  # it is enough to prove any one of these
     facts: int  # how many facts had been assumed when it came up
     place: Place | None
-    loop: "Loop | None" = None
+    loop: Loop | None = None
     claim: Claim | None = None
     hazard: Hazard | None = None  # of a SAFE goal
     limit: Limit | None = None  # of an EXACT goal

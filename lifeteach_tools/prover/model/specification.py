@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import parameters
-
-if TYPE_CHECKING:
-    from lifeteach_tools.running.loops import Loop
 
 Clause = Callable[..., object]
 
@@ -28,22 +26,36 @@ class Shape:
         """Return the shape of the example that was given for a parameter, or raise TypeError."""
         if type(example) in (int, bool) or isinstance(example, np.bool_ | np.signedinteger):
             return Shape(type(example))
-        if type(example) is list and (kind := _kind_of(example)):
-            return Shape(kind, list, 1)
+        if type(example) is str:
+            return Shape(int, str, 1)
+        if type(example) is list:
+            is_grid = set(map(type, example)) == {list}
+            kinds = set(map(type, _entries_of_grid(name, example) if is_grid else example))
+            if kinds <= {int, bool}:
+                return Shape(bool if kinds == {bool} else int, list, 2 if is_grid else 1)
         if type(example) is np.ndarray and example.ndim in (1, 2):
             if example.dtype.kind in "biu" and example.dtype != np.uint64:
                 return Shape(np.dtype(example.dtype.name).type, np.ndarray, example.ndim)
         raise TypeError(
-            f"In `example`, {name} must be an int, a boolean, a flat list of either, or a NumPy "
-            f"array of integers or booleans with one or two dimensions, not {example!r:.60}."
+            f"In `example`, {name} must be an int, a boolean or a string, or else a list, a list "
+            "of lists or a NumPy array (with one or two dimensions) of integers or booleans. "
+            f"The prover cannot work with {example!r:.60}."
         )
 
 
-def _kind_of(entries: list[object]) -> type | None:
-    kinds = set(map(type, entries))
-    if kinds == {bool}:
-        return bool
-    return int if kinds <= {int, bool} else None
+def _entries_of_grid(name: str, rows: list[list[object]]) -> list[object]:
+    if len(set(map(len, rows))) > 1:
+        raise TypeError(
+            f"In `example`, the rows of {name} differ in length. The prover works with a list of "
+            "lists only if it is rectangular, such as [[0, 1, 0], [1, 1, 0]]."
+        )
+    if len(set(map(id, rows))) < len(rows):
+        raise TypeError(
+            f"In `example`, two rows of {name} are the very same list, so writing to one would "
+            "change the other. That is what `[[0] * 3] * 2` makes. The prover works with separate "
+            "rows: write `[[0] * 3 for _ in range(2)]`."
+        )
+    return [entry for row in rows for entry in row]
 
 
 @dataclass(frozen=True)
@@ -73,15 +85,17 @@ class Specification:
 
     function: Callable[..., object]
     shapes: dict[str, Shape]  # of each argument
-    invariants: Mapping["Loop", Sequence[Claim]]
+    invariants: Mapping[Loop, Sequence[Claim]]
     ensures: Sequence[Claim]
     requires: Sequence[Claim] = ()
-    measures: dict["Loop", Sequence[Claim]] = field(
-        default_factory=dict
-    )  # any one of which will do
+    measures: dict[Loop, Sequence[Claim]] = field(default_factory=dict)  # any one will do
     models: Mapping[object, Callable[..., Any]] = field(default_factory=dict)  # as in library.py
     small: int = 4  # the longest side of a counterexample that is looked for first
 
     def ghosts(self, given: dict[str, Any], entry_by_entry: Any = None) -> dict[str, Any]:
-        """Return more names for clauses to ask for, given the arguments and their old values."""
+        """Return more names for clauses to ask for, given the arguments and their old values.
+
+        It is given real values in a test, and symbolic ones in a proof. Only then is there an
+        `entry_by_entry(rule, array)`, which makes the array of `rule(array, r, c)`.
+        """
         return {}

@@ -1,12 +1,17 @@
-"""Deciding which goals are true. A function is proved when no goal is left open."""
+"""Deciding which goals are true. A function is proved when no goal is left open.
+
+A goal is true if the solver shows that its negation contradicts the facts that came before it.
+Any other answer, "unknown" included, leaves it open.
+"""
 
 from collections.abc import Collection, Iterable
 
 from lifeteach_tools.prover.model.goals import Goal
-from lifeteach_tools.prover.model.rule import Reading
-from lifeteach_tools.prover.model.solver import THOROUGH, Solver
+from lifeteach_tools.prover.model.solver import QUICK, THOROUGH, Solver
 from lifeteach_tools.prover.model.specification import Claim, Specification
-from lifeteach_tools.prover.model.terms import Formula, negate
+from lifeteach_tools.prover.model.symbolic.state import State
+from lifeteach_tools.prover.model.symbolic.terms import Formula, negate
+from lifeteach_tools.prover.model.translation import translate
 from lifeteach_tools.running.limits import Budget
 
 
@@ -16,8 +21,9 @@ class Verification:
     def __init__(self, specification: Specification, budget: Budget) -> None:
         self.specification = specification
         self.budget = budget
-        self.translation = Reading(specification, 0, budget)
-        self.guesses = list(self.translation.trusted)
+        self.translation = translate(specification, budget)
+        self.state = self.translation.state
+        self.guesses = list(self.state.guess_flags)
         self.kept = self.guesses  # the guessed clauses that have not been dropped
         self.suspects = self._unproved()  # the goals that were open while every guess was kept
         self.open = list(self.suspects)
@@ -31,34 +37,43 @@ class Verification:
         return not self.open
 
     def _unproved(self) -> list[Goal]:
-        translation, known, found = self.translation, 0, []
-        solver = Solver(premises(translation, 0, self.kept), self.budget, THOROUGH, matching=True)
-        for goal in translation.goals:
+        """Try every goal by matching, which proves nearly all that are true."""
+        solver = Solver(premises(self.state, 0, self.kept), self.budget, matching=True)
+        added = 0
+        unproved = []
+        for goal in self.state.goals:
             if goal.claim in self.kept or goal.claim not in self.guesses:
-                solver.add(*translation.logic.facts[known : goal.facts])
-                known = goal.facts
+                solver.add(*self.state.facts[added : goal.facts])
+                added = goal.facts
                 if all(solver.possible(negate(option)) for option in goal.options):
-                    found.append(goal)
-        return found
+                    unproved.append(goal)
+        if self.state.logic.division_axioms:
+            return [goal for goal in unproved if not self._proves(goal, QUICK, matching=True)]
+        return unproved
 
     def try_harder(self, effort: int = THOROUGH, skip: Collection[Goal] = ()) -> None:
         """Let the solver search for instances by itself, on each open goal but those to skip."""
         skipped = {goal.key for goal in skip}
         for goal in [goal for goal in self.open if goal.key not in skipped]:
-            facts = premises(self.translation, goal.facts, self.kept)
-            solvers = (Solver([*facts, negate(o)], self.budget, effort) for o in goal.options)
-            if not all(solver.possible() for solver in solvers):
+            if self._proves(goal, effort, matching=False):
                 self.open.remove(goal)
+
+    def _proves(self, goal: Goal, effort: int, matching: bool) -> bool:
+        """Try one goal by itself, and this time tell the solver what division means."""
+        facts = premises(self.state, goal.facts, self.kept) + self.state.logic.division_axioms
+        solvers = (Solver([*facts, negate(o)], self.budget, effort, matching) for o in goal.options)
+        return not all(solver.possible() for solver in solvers)
 
     def requires_can_hold(self, longer_than: int | None = None) -> bool:
         """Return False if no arguments meet `requires`, or none whose sides are all so long."""
-        facts = premises(self.translation, self.translation.required)
+        facts = premises(self.state, self.translation.required) + self.state.logic.division_axioms
         if longer_than is not None:
             sides = self.translation.sides.values()
             facts += [side > longer_than for some in sides for side in some]
-        return Solver(facts, self.budget, THOROUGH).possible()
+        return Solver(facts, self.budget).possible()
 
 
-def premises(translation: Reading, count: int, kept: Iterable[Claim] = ()) -> list[Formula]:
-    guesses = [translation.trusted[claim] for claim in kept]
-    return [*translation.logic.axioms, *translation.logic.facts[:count], *guesses]
+def premises(state: State, count: int, kept: Iterable[Claim] = ()) -> list[Formula]:
+    """Return the axioms, the first so many facts, and the flags that switch these guesses on."""
+    flags = [state.guess_flags[claim] for claim in kept]
+    return [*state.logic.axioms, *state.facts[:count], *flags]

@@ -1,0 +1,248 @@
+"""What the model proves and refuses, and what it tells the code above it."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, define
+from support.verified import is_proved, open_goals, specification
+
+from lifeteach_tools.prover.model import solver, syntax
+from lifeteach_tools.prover.model.goals import Hazard, Unsupported
+from lifeteach_tools.prover.model.specification import Shape
+
+
+def is_prime(n):
+    if n < 2:
+        return False
+    for d in range(2, n):
+        if n % d == 0:
+            return False
+    return True
+
+
+PRIME = specification(
+    is_prime,
+    [[lambda n, d: all(n % q != 0 for q in range(2, d))]],
+    ensures=[lambda n, result: result == (n >= 2 and all(n % q != 0 for q in range(2, n)))],
+    example=(7,),
+)
+
+
+def test_trial_division_is_proved():
+    assert is_proved(PRIME)
+
+
+def test_the_solver_still_knows_what_division_is():
+    def proves(claim):
+        contract = {"requires": [lambda b: b > 0], "ensures": [claim], "example": (7, 2)}
+        return is_proved(specification(lambda a, b: (a // b, a % b), **contract))
+
+    assert proves(lambda a, b, result: result[0] * b + result[1] == a)
+    assert not proves(lambda result: result[1] > 0)
+
+
+def test_the_solver_runs_where_there_are_no_threads(monkeypatch):
+    monkeypatch.setattr(solver, "HAS_THREADS", False)
+    monkeypatch.delattr(solver.threading, "Thread")
+    assert is_proved(PRIME)
+
+
+EFFORT = """
+import sys
+from support.first_loops import LOOPS
+import lifeteach as lt
+from lifeteach_tools.prover.model.solver import Solver
+
+def counting(self, conditions, check=Solver._check):
+    answer = check(self, conditions)
+    steps.append(self.solver.statistics().get_key_value("rlimit count"))
+    return answer
+
+Solver._check = counting
+for name in sys.argv[1:]:
+    steps = []
+    args, contract = LOOPS[name].call("right")
+    lt.prove(*args, **contract)
+print(steps)
+"""
+
+
+def test_the_solver_takes_the_very_same_steps_whatever_ran_before():
+    def steps(*names):
+        command = [sys.executable, "-c", EFFORT, *names]
+        return ast.literal_eval(subprocess.check_output(command, cwd=ROOT / "tests", text=True))
+
+    assert steps("shift left") == steps("linear search", "shift left") != []
+
+
+def digit_sum(n):
+    return 0 if n <= 0 else n % 10 + digit_sum(n // 10)
+
+
+def never_returns(n):
+    return 0 if n == 0 else never_returns(n - 1)
+
+
+def test_a_recursive_helper_is_known_to_return_only_if_it_does():
+    def proves(claim):
+        return is_proved(specification(lambda n: n, ensures=[claim], example=(1,)))
+
+    assert proves(lambda n: digit_sum(n) == digit_sum(n))
+    assert not proves(lambda n: never_returns(n) == never_returns(n))
+
+
+def test_a_recursive_helper_is_not_one_function_of_a_list_whose_rows_change():
+    text = """
+def first(rows, n): return rows[0][0] if n <= 0 else first(rows, n - 1)
+def f(n):
+    rows = [[0]]
+    for k in range(1): rows[0][0] = 1
+    return rows
+def always_zero(rows): return first(rows, 0) == 0
+"""
+    invariant = [[define(text, "always_zero")]]
+    assert not is_proved(specification(define(text, "f"), invariant, example=(1,)))
+
+
+@pytest.mark.parametrize(
+    "line, hazard",
+    [
+        ("return a[3]", Hazard.INDEX),
+        ("if a: raise ValueError", Hazard.RAISE),
+        ("assert a", Hazard.ASSERT),
+        ("return 1 // len(a)", Hazard.DIVISION),
+        ("return max(a)", Hazard.OTHER),
+    ],
+)
+def test_a_goal_says_what_could_go_wrong_and_where(line, hazard):
+    (goal,) = open_goals(specification(define(f"def f(a):\n {line}", "f"), example=([1],)))
+    assert (goal.hazard, goal.place.number) == (hazard, 2)
+
+
+@pytest.mark.parametrize(
+    "indices",
+    ["range(len(a) - 1, n - 1, -1)", "reversed(range(n, len(a)))", "range(n, len(a))[::-1]"],
+)
+def test_the_ways_to_count_down_share_an_invariant(indices):
+    function = define(f"def f(a, n):\n for k in {indices}: a[k] = 0", "f")
+
+    def cleared(a, k):
+        return k < len(a) and all(a[p] == 0 for p in range(k + 1, len(a)))
+
+    contract = {"ensures": [lambda a, n: not any(a[n:])], "requires": [lambda n: n >= 0]}
+    assert is_proved(specification(function, [[cleared]], example=([1], 0), **contract))
+
+
+PALINDROME = """
+def f(word):
+    for k in range(len(word) // 2):
+        if word[k] != word[len(word) - 1 - k]:
+            return False
+    return True
+invariants = [[lambda word, k: all(word[p] == word[len(word) - 1 - p] for p in range(k))]]
+def claim(word, result):
+    return result == all(word[p] == word[len(word) - 1 - p] for p in range(len(word)))
+"""
+VOWELS = """
+def f(word):
+    count = 0
+    for letter in word:
+        if letter in "aeiou":
+            count += 1
+    return count
+invariants = [[lambda word, turn, count: count == sum(1 for c in word[:turn] if c in "aeiou")]]
+def claim(word, result): return result == sum(c in "aeiou" for c in word)
+"""
+GRID_TOTAL = """
+def f(grid):
+    total = 0
+    for i in range(len(grid)):
+        for j in range(len(grid[i])):
+            total += grid[i][j]
+    return total
+invariants = [
+    [lambda grid, i, total: total == sum(sum(grid[r]) for r in range(i))],
+    [lambda grid, i, j, total: total == sum(sum(grid[r]) for r in range(i)) + sum(grid[i][:j])],
+]
+def claim(grid, result): return result == sum(sum(row) for row in grid)
+"""
+CLEAR_ROWS = """
+def f(grid):
+    for row in grid:
+        for j in range(len(row)):
+            row[j] = 0
+def blank(rows): return all(x == 0 for row in rows for x in row)
+invariants = [
+    [lambda grid, turn: blank(grid[:turn])],
+    [lambda grid, turn_1: blank(grid[:turn_1]), lambda row, j: not any(row[:j])],
+]
+def claim(grid): return blank(grid)
+"""
+GUARDED = """
+def f(values):
+    if not isinstance(values, list):
+        raise TypeError(f"not a list: {values}")
+    total = 0
+    for value in values:
+        if isinstance(value, (int, float)):
+            total += value
+    return total
+invariants = [[lambda values, turn, total: total == sum(values[:turn])]]
+def claim(values, result): return result == sum(values)
+"""
+
+
+@pytest.mark.parametrize(
+    "text, example, correct, faulty",
+    [
+        (PALINDROME, "noon", "len(word) // 2", "len(word) // 2 - 1"),
+        (VOWELS, "noon", 'letter in "aeiou"', 'letter in "aeio"'),
+        (GRID_TOTAL, [[1, 2]], "+= grid[i][j]", "+= grid[i][0]"),
+        (CLEAR_ROWS, [[1, 2]], "row[j] = 0", "grid[0][j] = 0"),
+        (GUARDED, [1], "(int, float)", "(bool, float)"),
+    ],
+    ids=["palindrome", "vowels", "grid total", "clear rows", "isinstance"],
+)
+def test_strings_grids_and_type_checks_are_proved_only_when_correct(text, example, correct, faulty):
+    def proves(source):
+        function, invariants, claim = define(f"{source}parts = f, invariants, claim", "parts")
+        return is_proved(specification(function, invariants, ensures=[claim], example=(example,)))
+
+    assert proves(text)
+    assert not proves(text.replace(correct, faulty))
+
+
+@pytest.mark.parametrize("example", [[[0] * 2] * 2, [[1], [1, 2]], [[1], 2], [["a"]], ["a"]])
+def test_a_grid_has_separate_rows_of_numbers_and_of_one_length(example):
+    with pytest.raises(TypeError):
+        Shape.of("grid", example)
+
+
+@pytest.mark.parametrize(
+    "text, advice",
+    [
+        ("def f(a):\n for i in range(9): a[-1 - i]", "`len(a) - 1 - i`"),
+        ("def f(a):\n a[-len(a)]", "`len(a) - len(a)`"),
+        ("def f(a):\n best = float('-inf')", "`best = values[0]`"),
+        ("def f(a):\n best = -np.inf", "`best = values[0]`"),
+        ("def f(a):\n def g(*args): pass", "one list"),
+        ("def f(a):\n return f(a)", "calls itself"),
+        ("def g(a):\n return f(a) + f(a)\ndef f(a): return g(a) + g(a)", "calls itself"),
+        ("def f(a):\n with a: pass", "`with`"),
+        ("def f(a):\n if False: yield", "`yield`"),
+    ],
+)
+def test_a_refusal_says_what_to_write_instead(text, advice):
+    with pytest.raises(Unsupported) as refusal:
+        open_goals(specification(define(text, "f"), example=([1],)))
+    assert advice in str(refusal.value) and refusal.value.place
+
+
+def test_a_field_that_is_not_on_the_allow_list_is_refused(monkeypatch):
+    """As a new field of a later Python would be."""
+    monkeypatch.setitem(syntax.ALLOWED, ast.While, "test body")
+    syntax.require_readable(define("def f():\n while 0: pass", "f"))
+    with pytest.raises(Unsupported):
+        syntax.require_readable(define("def f():\n while 0: pass\n else: pass", "f"))
