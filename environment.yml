@@ -6,8 +6,8 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
-  - ipykernel>=6.29
-  - ipywidgets>=8.1
+  - ipykernel>=6.17.1
+  - ipywidgets>=7.7.1
   - jupyter_server>=2.14
   - jupyterlab>=4.3
   - latex2mathml>=3.77

@@ -36,6 +36,7 @@ def call(*words: str | Path, folder: Path = ROOT) -> None:
 
 
 def works(*words: str | Path) -> bool:
+    """Say whether a command can be run, and succeeds."""
     try:
         return subprocess.run([str(word) for word in words], capture_output=True).returncode == 0
     except OSError:
@@ -84,8 +85,9 @@ def find_uv() -> Path:
 def set_up(options: list[str]) -> None:
     """Install whatever is missing. When nothing is, this needs no network and takes no time."""
     python = VENV / SCRIPTS / "python"
-    project = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    wanted = {str(ROOT), project, *options}
+    # The record says what was installed: from which folder and pyproject.toml, with which options.
+    source = {str(ROOT), hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()}
+    wanted = source | set(options)
     had = set(json.loads(RECORD.read_bytes())) if RECORD.exists() else set()
     if wanted <= had and works(python, "-I", "-c", IS_INSTALLED):
         return
@@ -101,7 +103,9 @@ def set_up(options: list[str]) -> None:
     # Wheels only: the newest releases built for this very machine, so that nothing is compiled.
     install = ["pip", "install", "--quiet", "--python", str(VENV), "--only-binary=:all:"]
     call(uv, *install, "--editable", ".", "--requirements", "pyproject.toml", *options)
-    RECORD.write_text(json.dumps(sorted(wanted | had if {str(ROOT), project} <= had else wanted)))
+    if source <= had:  # then the extras of earlier runs are still up to date
+        wanted |= had
+    RECORD.write_text(json.dumps(sorted(wanted)))
 
 
 def hand_over(name: str, arguments: list[str]) -> None:
@@ -126,7 +130,8 @@ def parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawTextHelpFormatter,
         allow_abbrev=False,
     )
-    top.add_argument("--extra", action="append", default=[], metavar="NAME", help="fast or slides")
+    extras = "fast, slides or live"
+    top.add_argument("--extra", action="append", default=[], metavar="NAME", help=extras)
     top.add_argument("--group", action="append", default=[], metavar="NAME", help="ci: nbgrader")
     top.add_argument("command", nargs=argparse.REMAINDER, help="default: lifeteach lab")
     return top
@@ -136,8 +141,10 @@ def main() -> None:
     options = parser().parse_args()
     name, *arguments = options.command or ["lifeteach", "lab"]
     groups = options.group if name in NEED_NO_TEST_TOOLS else [*options.group, "dev"]
+    wanted = [f"--extra={extra}" for extra in options.extra]
+    wanted += [f"--group={group}" for group in groups]
     try:
-        set_up([f"--extra={e}" for e in options.extra] + [f"--group={g}" for g in groups])
+        set_up(wanted)
         hand_over(name, arguments)
     except subprocess.CalledProcessError:
         sys.exit("run.py: installing failed, for the reason above. Mend that, and try again.")

@@ -2,7 +2,7 @@
 # Source to "GitHub Actions", and run this from the Actions tab.
 #
 # Two optional repository variables: PUBLISH_PAGES=true publishes on every push to main, and
-# LESSONS=0,1,2 publishes only those lessons.
+# LESSONS=practical,0,1 publishes only those lessons.
 name: Pages
 
 on:
@@ -23,15 +23,15 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-      - run: pip install .
-      - run: lifeteach export _site ${LESSONS:+--lessons "$LESSONS"}
+      - run: pip install ".[live]" # the runner has npm, which --live also needs
+      - run: lifeteach export _site --live ${LESSONS:+--lessons "$LESSONS"}
         env:
           LESSONS: ${{ vars.LESSONS }}
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
 
   publish:
     needs: export
@@ -45,4 +45,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

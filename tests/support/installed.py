@@ -1,4 +1,4 @@
-"""Use an installed `lifeteach` from an empty folder: python tests/installed.py PATH/TO/lifeteach"""
+"""Use an installed `lifeteach` from an empty folder: python -m support.installed PATH/TO/IT"""
 
 import csv
 import json
@@ -41,14 +41,16 @@ def run_a_lesson(home):
 def mark(home):
     (home / "class").mkdir()
     shutil.copy(WORKED[1], home / "class/ann.ipynb")
-    lifeteach(home, "grade", "class", "--out", "marks")
+    isolate = "yes" if shutil.which("bwrap") else "auto"
+    lifeteach(home, "grade", "class", "--out", "marks", "--isolate", isolate)
     with (home / "marks/marks.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
     assert (row["student"], row["new_board"], row["snapshot"]) == ("ann", "1", "1"), row
 
 
 def export(home):
-    lifeteach(home, "export", "site", "--lessons", "1")
+    lifeteach(home, "export", "site", "--lessons", "1,practical")
+    assert (home / "site/sheets/practical.html").is_file()
     page = f"{STUDENT[1].stem}.html"
     assert page in (home / "site/index.html").read_text(encoding="utf-8")
     assert "Exercise 1A" in (home / "site" / page).read_text(encoding="utf-8")
