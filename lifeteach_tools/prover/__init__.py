@@ -1,15 +1,15 @@
-"""The prover: a model of Python in z3, and one rule for every loop. See docs/prover.md.
+"""The prover behind `lt.prove`: it proves a contract, or says who is at fault.
 
-Start at prover.py, which decides a contract, and rule.py, which turns a function into goals.
+Open prover.py first. It asks the solver for a proof, and if there is none, looks for the reason.
 
-What is asked    contract, clauses, loops, measures, inputs
-The model        terms and logic make formulas, and values and machine a symbolic run. expressions
-                 and interpreter read the source, with numbers, arrays, streams, comparisons and
-                 the two libraries for what it does. syntax says what is never read.
-Loops            rule and forgetting; summaries and recursion for those inside a clause
-Real runs        runs, testing and reasons, none of which needs z3
-The answer       solver, counterexamples, refutation and proof
+    contract.py, loops.py   read the arguments of `lt.prove`
+    clauses.py              calls one clause on real values
+    measures.py             guesses why a `while` loop stops
+    inputs.py               makes inputs to test on
+    proof.py                the result
+    model/                  turns Python into verification conditions. `proved` rests on it alone.
+    refuting/               real runs, and every word that the prover says about them
 
-Whatever the model cannot do exactly as Python does, it must refuse: with `Unsupported`, or with
-`Machine.limit` if that depends on the values.
+docs/prover.md is for those who use it, and docs/maintainers/prover-model.md for those who change
+the model.
 """

@@ -3,43 +3,44 @@
 import ast
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from copy import deepcopy
 from itertools import product
-from typing import Any
+from typing import Any, NoReturn
 
-from lifeteach_tools.prover.model.specification import Claim as Claim
-from lifeteach_tools.prover.model.specification import Every as Every
-from lifeteach_tools.prover.refuting.reasons import Breach, NegativeIndex, explain, strict
+import numpy as np
+
+from lifeteach_tools.prover.model.specification import Claim, Every
+from lifeteach_tools.prover.proof import MiswrittenCall
+from lifeteach_tools.prover.refuting.reasons import Breach, NegativeIndex, Truth, explain, strict
 from lifeteach_tools.running.source import defaults, definition, parameters
+from lifeteach_tools.running.values import brief
 
-Clause = Callable[..., Any]
-State = Mapping[str, Any]
-
-
-def as_claim(clause: Clause | Claim) -> Claim:
-    return clause if isinstance(clause, Claim) else Claim(clause)
+Clause = Callable[..., object]
+Variables = Mapping[str, Any]  # a student's variables, by name
 
 
-def as_clauses(given: Any, what: str = "An invariant") -> tuple[Clause, ...]:
+def as_clauses(given: object, what: str = "An invariant") -> tuple[Clause, ...]:
     """Accept one function or several, and refuse anything else."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    clauses = tuple(given) if several else (given,)
+    clauses = tuple(given) if isinstance(given, Iterable) and type(given) is not str else (given,)
     for clause in clauses:
         if not inspect.isfunction(clause):
-            raise TypeError(
-                f"{what} is a list of functions, named without brackets, not {clause!r}."
+            raise MiswrittenCall(
+                f"{what} is a list of functions, and {brief(clause)} is not a function. Write each "
+                "clause with `def` or `lambda`, and give its name without brackets after it."
             )
     return clauses
 
 
-def require_names(clauses: Iterable[Clause], names: Iterable[str]) -> None:
-    """Refuse a clause that asks for something that is not among the names."""
+def require_names(clauses: Iterable[Clause], names: Iterable[str], advice: str = "") -> None:
+    """Refuse a clause that has a parameter which is not among the names."""
     names = list(dict.fromkeys(names))
     for clause in clauses:
-        if unknown := [n for n in needs(clause) if n not in names and n not in defaults(clause)]:
-            usual = ", ".join(name for name in names if name.partition("_")[0] != "turn")
-            raise ValueError(f"{title(clause)} asks for {unknown[0]}. Choose from: {usual}.")
+        for name in needs(clause):
+            if name not in names and name not in defaults(clause):
+                raise MiswrittenCall(
+                    f"`{title(clause)}` asks for {name}, which means nothing here. A clause's "
+                    f"parameters are filled in by name, so choose from: {', '.join(names)}.{advice}"
+                )
 
 
 def needs(clause: Clause) -> list[str]:
@@ -58,67 +59,91 @@ def wording(clause: Clause) -> str:
     return (inspect.getdoc(clause) or title(clause)).splitlines()[0]
 
 
-def holds(clause: Clause | Claim, state: State) -> bool:
+def truth(clause: Clause | Claim, state: Variables) -> Truth:
+    """Say what comes of calling a clause on a real state."""
+    for outcome, _ in _failures(_as_claim(clause), state):
+        return outcome
+    return Truth.TRUE
+
+
+def holds(clause: Clause | Claim, state: Variables) -> bool:
     """Say whether a clause is true in a real state."""
-    return next(_failures(as_claim(clause), state), None) is None
+    return truth(clause, state) is Truth.TRUE
 
 
-def breach(clause: Clause | Claim, state: State) -> Breach | None:
-    """Say where and why a clause is first false in a real state, or return None if it holds."""
-    claim = as_claim(clause)
-    for arguments, choice in _failures(claim, state):
-        found = explain(claim.clause, arguments | choice)
+def breach(clause: Clause | Claim, state: Variables) -> Breach | None:
+    """Say where and why a clause is first not true in a real state, or return None if it holds."""
+    claim = _as_claim(clause)
+    for outcome, choice in _failures(claim, state):
+        found = explain(claim.clause, _arguments(claim, state, strict) | choice, outcome)
         found.at = choice | found.at
         found.entries = [(str(claim.names.get(name, name)), at) for name, at in found.entries]
         return found
     return None
 
 
-def value_of(claim: Claim, state: State) -> Any:
-    """Call a clause, or a measure, on a real state."""
-    return claim.clause(**_arguments(claim, state))
+def value_of(claim: Claim, state: Variables) -> Any:
+    """Call a measure on a real state."""
+    return claim.clause(**_arguments(claim, state, strict))
 
 
-def _arguments(claim: Claim, state: State, wrap: Callable[[Any], Any] = strict) -> dict[str, Any]:
-    given: dict[str, Any] = {}
+def _as_claim(clause: Clause | Claim) -> Claim:
+    return clause if isinstance(clause, Claim) else Claim(clause)
+
+
+def _arguments(
+    claim: Claim, state: Variables, convert: Callable[[object], object]
+) -> dict[str, object]:
+    arguments: dict[str, object] = {}
     for name, source in claim.sources().items():
         if isinstance(source, int):
-            given[name] = source
+            arguments[name] = source
         elif source in state:
-            given[name] = wrap(state[source])
+            arguments[name] = convert(state[source])
         else:
-            given[name] = defaults(claim.clause).get(name, _Unset(name))
-    return given
+            arguments[name] = defaults(claim.clause).get(name, _Unset(name))
+    return arguments
 
 
-def _failures(claim: Claim, state: State) -> Iterator[tuple[dict[str, Any], dict[str, int]]]:
-    """Yield the arguments, and the choice for each `Every`, for which the clause is false."""
-    given = _arguments(claim, state)
-    ranges = {name: range(value.size) for name, value in given.items() if isinstance(value, Every)}
+def _failures(claim: Claim, state: Variables) -> Iterator[tuple[Truth, dict[str, int]]]:
+    """Yield each way in which a clause is not true, with the value that each `Every` had."""
+    arguments = _arguments(claim, state, strict)
+    ranges = {n: range(value.size) for n, value in arguments.items() if isinstance(value, Every)}
     for values in product(*ranges.values()):
         choice = dict(zip(ranges, values, strict=True))
-        if not _is_true(claim, state, given, choice):
-            yield given, choice
+        strictly = _call(claim.clause, arguments | choice)
+        if strictly is Truth.TRUE:
+            continue
+        # Ask again as Python would. The strict stand-ins make `result is values` false, say.
+        outcome = _call(claim.clause, deepcopy(_arguments(claim, state, lambda v: v)) | choice)
+        if outcome is Truth.TRUE and strictly is Truth.NEGATIVE_INDEX:
+            outcome = strictly
+        elif outcome is Truth.FALSE:
+            if _call(claim.clause, _arguments(claim, state, _unbounded) | choice) is Truth.TRUE:
+                outcome = Truth.OVERFLOWS
+        if outcome is not Truth.TRUE:
+            yield outcome, choice
 
 
-def _is_true(claim: Claim, state: State, given: dict[str, Any], choice: dict[str, int]) -> bool:
-    """A clause that cannot be asked, as with an index off the end, is false."""
+def _call(clause: Clause, arguments: dict[str, object]) -> Truth:
     try:
-        if claim.clause(**given | choice):
-            return True
+        answer = clause(**arguments)
+        if answer is None:
+            return Truth.RETURNS_NOTHING
+        return Truth.TRUE if answer else Truth.FALSE
     except NegativeIndex:
-        return False
+        return Truth.NEGATIVE_INDEX
+    except RecursionError:
+        return Truth.TOO_DEEP
     except Exception:
-        pass
-    # It may be false only of the strict stand-ins, as `result is values` would be.
-    return true_in_python(claim, state, choice)
+        return Truth.RAISES
 
 
-def true_in_python(claim: Claim, state: State, choice: dict[str, int]) -> bool:
-    """Ask a clause of plain copies, in which a negative index counts from the end."""
-    with suppress(Exception):
-        return bool(claim.clause(**deepcopy(_arguments(claim, state, lambda v: v)) | choice))
-    return False
+def _unbounded(value: object) -> object:
+    """Return a copy in which NumPy's integers are Python's, which cannot overflow."""
+    if isinstance(value, np.ndarray | np.integer) and value.dtype.kind in "iu":
+        return value.astype(object)
+    return deepcopy(value)
 
 
 class _Unset:
@@ -127,8 +152,8 @@ class _Unset:
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def _refuse(self, *_: Any) -> Any:
-        raise NameError(f"`{self.name}` has no value yet")
+    def _refuse(self, *_: object) -> NoReturn:
+        raise UnboundLocalError(f"`{self.name}` has no value yet")
 
     __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
     __index__ = __len__ = __getitem__ = __add__ = __radd__ = __sub__ = __rsub__ = _refuse

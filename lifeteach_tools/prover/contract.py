@@ -1,58 +1,57 @@
-"""What is to be proved of a function: for which arguments, what it achieves, and why."""
+"""Reading the arguments of `prove` into a contract, and refusing any that make no sense."""
 
 import ast
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from lifeteach_tools.prover import inputs
-from lifeteach_tools.prover.clauses import Claim, as_clauses, require_names
-from lifeteach_tools.prover.inputs import Shape
+from lifeteach_tools.prover.clauses import as_clauses, require_names
 from lifeteach_tools.prover.loops import assign, names_at
 from lifeteach_tools.prover.measures import guessed_measures
-from lifeteach_tools.prover.refuting.refutation import Wording
+from lifeteach_tools.prover.model.specification import Claim, Shape, Specification
+from lifeteach_tools.prover.proof import MiswrittenCall
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import assigned_in, defaults, definition, family, parameters
-
-Arguments = tuple[Any, ...]
+from lifeteach_tools.running.values import Arguments
 
 
 @dataclass
-class Contract:
-    """A contract for any function. A subclass can add names for clauses, inputs and words."""
+class Contract(Specification):
+    """What is to be proved, and the inputs to test it on. Life has a subclass with its own."""
 
-    function: Callable[..., Any]
-    shapes: dict[str, Shape]  # of each argument
-    invariants: Mapping[Loop, Sequence[Claim]]
-    ensures: Sequence[Claim]
-    requires: Sequence[Claim] = ()
-    measures: dict[Loop, Sequence[Claim]] = field(default_factory=dict)  # any one of which will do
-    models: Mapping[Any, Callable[..., Any]] = field(default_factory=dict)  # as in library.py
-    small: int = 4  # the longest side of a counterexample that is looked for first
-    tests: int = 500  # how many inputs are tried before the code is taken to be right
-    sparse: int = 1  # the invariant is tested on one in so many of them
+    sparse: int = 1  # the invariant is tested on one input in so many
+    may_require: bool = True  # whether it is up to the user which inputs are allowed
+    bits: int | None = None  # the width that integer arguments are taken to fit, if any
+    mixed: Sequence[str] = ()  # the lists whose example holds both integers and booleans
 
     def __post_init__(self) -> None:
         for loop in self.invariants:
             if isinstance(loop.node, ast.While) and loop not in self.measures:
                 self.measures[loop] = guessed_measures(loop)
-        trees = [tree for _, tree in family(self.function)]
-        constants = {n.value for t in trees for n in ast.walk(t) if isinstance(n, ast.Constant)}
-        self.constants = sorted(n for n in constants if type(n) is int)
 
-    def ghosts(self, given: dict[str, Any], entry_by_entry: Any = None) -> dict[str, Any]:
-        """Return more names for clauses to ask for, given the arguments and their old values."""
-        return {}
+    @property
+    def nodes(self) -> list[ast.AST]:
+        """List every syntax node of the function and its helpers."""
+        return [node for _, tree in family(self.function) for node in ast.walk(tree)]
+
+    @property
+    def constants(self) -> list[int]:
+        """List the whole numbers that are written in the code, near which faults often lie."""
+        written = {node.value for node in self.nodes if isinstance(node, ast.Constant)}
+        return sorted(value for value in written if type(value) is int)
+
+    @property
+    def clauses(self) -> list[Claim]:
+        """List the clauses of every loop's invariant, leaving out our own guesses."""
+        return [c for claims in self.invariants.values() for c in claims if not c.guessed]
 
     def trials(self) -> Iterator[Arguments]:
         """Yield inputs to test on, smallest first."""
         return inputs.trials(list(self.shapes.values()), self.constants)
 
     def like(self, args: Arguments) -> Iterator[Arguments]:
-        """Yield other inputs of about the size of this one, which the solver has its doubts of."""
+        """Yield other inputs of about the size of one that the solver suspects."""
         chance = random.Random(0)
         for _ in range(8):
             yield tuple(inputs.refilled(arg, chance) for arg in args)
@@ -61,67 +60,74 @@ class Contract:
         """List a few large inputs, to be tried before the invariant gets the blame."""
         return ()
 
-    def wording(self) -> Wording:
-        return Wording(self.function, list(self.invariants))
 
-
-def general(
-    function: Callable[..., Any],
-    invariant: Any,
-    ensures: Any,
-    requires: Any,
-    example: Any,
-    decreases: Any,
+def read_contract(
+    function: Callable[..., object],
+    invariant: object,
+    ensures: object,
+    requires: object,
+    example: object,
+    decreases: object,
 ) -> Contract:
-    """Read the arguments of `prove`, and refuse any that make no sense."""
-    shapes = _shapes(function, example)
-    names = parameters(function)
-    olds = [f"old_{name}" for name in names]
-    ensures, requires = as_clauses(ensures, "`ensures`"), as_clauses(requires, "`requires`")
+    """Check the arguments of `prove` against a function whose source is known."""
+    given = _example(function, example)
+    try:
+        shapes = {name: Shape.of(name, value) for name, value in given.items()}
+    except TypeError as error:
+        raise MiswrittenCall(str(error)) from None
+    promises = as_clauses(ensures, "`ensures`")
+    conditions = as_clauses(requires, "`requires`")
+    names = [*parameters(function), *(f"old_{name}" for name in parameters(function))]
     tree = definition(function)
-    own = sorted(assigned_in(tree.body)) if isinstance(tree, ast.FunctionDef) else []
-    require_names(requires, [*names, *olds])
-    loops = {}
-    if tree:  # if not, the prover will say so
-        require_names(ensures, [*names, *olds, "result", *own])
-        loops = assign(function, invariant)
-    invariants = {loop: tuple(map(Claim, clauses)) for loop, clauses in loops.items()}
-    measures = _measures(function, list(loops), decreases) if tree else {}
-    claims = [tuple(map(Claim, clauses)) for clauses in (ensures, requires)]
-    return Contract(function, shapes, invariants, claims[0], claims[1], measures)
+    variables = sorted(assigned_in(tree.body)) if isinstance(tree, ast.FunctionDef) else []
+    require_names(conditions, names, " `requires` can speak only of the arguments.")
+    require_names(promises, [*names, "result", *variables], " `result` is what is returned.")
+    loops = assign(function, [] if invariant is None else invariant)
+    return Contract(
+        function,
+        shapes,
+        invariants={loop: tuple(map(Claim, clauses)) for loop, clauses in loops.items()},
+        ensures=tuple(map(Claim, promises)),
+        requires=tuple(map(Claim, conditions)),
+        measures=_measures(function, list(loops), decreases),
+        mixed=[n for n, v in given.items() if type(v) is list and set(map(type, v)) == {int, bool}],
+    )
 
 
-def _shapes(function: Callable[..., Any], example: Any) -> dict[str, Shape]:
+def _example(function: Callable[..., object], example: object) -> dict[str, object]:
+    """Match the items of `example` with the function's parameters."""
     names = parameters(function)[: function.__code__.co_argcount]
     needed = [name for name in names if name not in defaults(function)]
-    if unfilled := sorted(set(parameters(function)) - {*names, *defaults(function)}):
-        raise TypeError(f"`example` cannot give `{unfilled[0]}` by name, so take out the `*`.")
-    counted = isinstance(example, tuple | list) and len(needed) <= len(example) <= len(names)
-    lacks_comma = isinstance(example, list) and len(names) == 1 and np.ndim(example) == 1
-    if not counted or lacks_comma:
-        sample = ", ".join(names) + ("," if len(names) == 1 else "")
-        raise TypeError(
-            f"`example` must be a tuple of the arguments of one call: ({sample}). "
-            "One list needs a comma after it, as in example=([3, 1, 4],)."
+    if by_name := sorted(set(parameters(function)) - {*names, *defaults(function)}):
+        raise MiswrittenCall(f"`example` cannot give `{by_name[0]}` by name, so take out the `*`.")
+    # A list will do for the tuple, but `example=([3])` is one list that has lost its comma.
+    if isinstance(example, list) and (len(names) != 1 or not all(map(inputs.sides, example))):
+        example = tuple(example)
+    if not isinstance(example, tuple) or not len(needed) <= len(example) <= len(names):
+        raise MiswrittenCall(
+            "`example` is a sample input, written as a tuple with an item for each parameter: "
+            f"`({', '.join(names)}{',' if len(names) == 1 else ''})`. A tuple of one item needs a "
+            "comma, as in `example=([3, 1, 4],)` or `example=(5,)`."
         )
-    return {name: Shape.of(name, value) for name, value in zip(names, example, strict=False)}
+    return dict(zip(names, example, strict=False))
 
 
 def _measures(
-    function: Callable[..., Any], loops: list[Loop], decreases: Any
+    function: Callable[..., object], loops: list[Loop], decreases: object
 ) -> dict[Loop, Sequence[Claim]]:
     if decreases is None:
         return {}
     given = list(decreases) if isinstance(decreases, list | tuple) else [decreases]
     whiles = [loop for loop in loops if isinstance(loop.node, ast.While)]
     if len(given) not in (len(whiles), len(loops)):
-        raise ValueError(
+        raise MiswrittenCall(
             f"`decreases` needs one function for each `while` loop, and there are {len(whiles)}. "
             "Put None for any that is to be guessed."
         )
     measures: dict[Loop, Sequence[Claim]] = {}
     for loop, measure in zip(whiles if len(given) == len(whiles) else loops, given, strict=True):
         if measure is not None and loop in whiles:
-            require_names(clauses := as_clauses([measure], "`decreases`"), names_at(function, loop))
+            clauses = as_clauses([measure], "`decreases`")
+            require_names(clauses, names_at(function, loop))
             measures[loop] = [Claim(clauses[0])]
     return measures

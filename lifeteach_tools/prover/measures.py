@@ -1,18 +1,22 @@
-"""Guessing a number that goes down on every turn of a `while` loop."""
+"""Guessing a measure: a number that goes down on every turn of a `while` loop, and so stops it."""
 
 import ast
 from collections.abc import Iterator
 
-from lifeteach_tools.prover.clauses import Claim
+from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import define, names_in, surroundings
 
 
 def guessed_measures(loop: Loop) -> list[Claim]:
-    """Guess from the loop's test, from any test that leaves it, and from what it counts."""
+    """Guess from the loop's test, from any test that leaves it, and from what it counts.
+
+    For `while low < high`, the first guess is `high - low`.
+    """
     assert isinstance(loop.node, ast.While)
-    gaps = list(_gaps(loop.node.test, holds=True))
-    guesses = [*gaps, " + ".join(f"max({gap}, 0)" for gap in gaps)] if gaps[1:] else gaps[:]
+    guesses = list(_gaps(loop.node.test, holds=True))
+    if len(guesses) > 1:  # as in a merge, where each turn narrows one gap or the other
+        guesses.append(" + ".join(f"max({gap}, 0)" for gap in guesses))
     for node in ast.walk(loop.node):
         match node:
             case ast.If(test, [*_, ast.Break() | ast.Return()]):
@@ -21,7 +25,14 @@ def guessed_measures(loop: Loop) -> list[Claim]:
                 guesses.append(name)
             case ast.Subscript(ast.Name(array), ast.Name(name)):
                 guesses.append(f"len({array}) - {name}")
-    return [_claim(loop, text) for text in dict.fromkeys(guesses)]
+    return [guessed_claim(loop, text) for text in dict.fromkeys(guesses)]
+
+
+def guessed_claim(loop: Loop, expression: str) -> Claim:
+    """Turn an expression in a loop's variables into a clause or a measure."""
+    names = sorted(names_in([ast.parse(expression)], ast.Load) & set(loop.variables))
+    source = f"guess = lambda {', '.join(names)}: {expression}"
+    return Claim(define(source, "guess", surroundings(loop.function)), guessed=True)
 
 
 def _gaps(test: ast.expr, holds: bool) -> Iterator[str]:
@@ -32,23 +43,20 @@ def _gaps(test: ast.expr, holds: bool) -> Iterator[str]:
                 yield from _gaps(part, holds)
         case ast.UnaryOp(ast.Not(), part):
             yield from _gaps(part, not holds)
-        case ast.Compare(first, ops, rest):
-            for left, op, right in zip([first, *rest], ops, rest, strict=False):
-                rising, falling = _minus(right, left), _minus(left, right)
-                if isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
-                    yield rising if isinstance(op, ast.Lt | ast.LtE) == holds else falling
-                elif isinstance(op, ast.NotEq if holds else ast.Eq):
+        case ast.Compare(first, operators, rest):
+            for left, operator, right in zip([first, *rest], operators, rest, strict=False):
+                rising = _minus(right, left)
+                falling = _minus(left, right)
+                if isinstance(operator, ast.Lt | ast.LtE):
+                    yield rising if holds else falling
+                elif isinstance(operator, ast.Gt | ast.GtE):
+                    yield falling if holds else rising
+                elif isinstance(operator, ast.NotEq if holds else ast.Eq):
                     total = ast.unparse(ast.BinOp(left, ast.Add(), right))
                     yield from (rising, falling, f"abs({rising})", total)
         case ast.Name(name) if holds:
             yield from (f"abs({name})", f"len({name})")
 
 
-def _minus(a: ast.expr, b: ast.expr) -> str:
-    return ast.unparse(a if ast.unparse(b) == "0" else ast.BinOp(a, ast.Sub(), b))
-
-
-def _claim(loop: Loop, text: str) -> Claim:
-    names = sorted(names_in([ast.parse(text)], ast.Load) & set(loop.variables))
-    source = f"measure = lambda {', '.join(names)}: {text}"
-    return Claim(define(source, "measure", surroundings(loop.function)), guessed=True)
+def _minus(left: ast.expr, right: ast.expr) -> str:
+    return ast.unparse(left if ast.unparse(right) == "0" else ast.BinOp(left, ast.Sub(), right))

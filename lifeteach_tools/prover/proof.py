@@ -1,34 +1,50 @@
-"""The result of `prove`. Nothing here needs the solver."""
+"""The result of `prove`, and the error for a call that makes no sense. Neither needs z3."""
 
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.pictures.results import Rich
-from lifeteach_tools.prover.model.goals import Kind as Kind
-from lifeteach_tools.prover.model.goals import Miswritten as Miswritten
-from lifeteach_tools.prover.model.goals import Unsupported as Unsupported
+
+Status = Literal["proved", "refuted", "unknown", "unsupported"]
+Cause = Literal["code wrong", "contract wrong", "invariant false", "invariant too weak"]
+Party = Literal["code", "contract", "invariant", "solver"]
+
+
+class MiswrittenCall(TypeError, ValueError):
+    """The arguments of `prove` make no sense. Callers may catch it as either built-in error."""
+
+    def _render_traceback_(self) -> list[str]:
+        """Have IPython show the message alone, since the fault is in the cell that was just run."""
+        return [f"This call needs a change. {self}"]
+
+
+class Row(NamedTuple):
+    """A row of a proof's table."""
+
+    obligation: str
+    meaning: str
+    result: str  # "holds", "fails" or "unknown"
 
 
 @dataclass(repr=False)
 class Proof(Rich):
-    status: str  # "proved", "refuted", "unknown" or "unsupported"
+    """What `prove` found. It is true only if the function was proved. See docs/prover.md."""
+
+    status: Status
     message: str
-    table: list[tuple[str, str, str]] = field(default_factory=list)  # obligation, words, result
-    cause: str | None = None  # "code wrong", "invariant too weak" or "invariant false"
-    obligation: str | None = None
-    clause: str | None = None
+    table: list[Row] = field(default_factory=list)
+    cause: Cause | None = None  # of a refutation
+    obligation: str | None = None  # the one that fails, or that was left unproved
+    clause: str | None = None  # the name of the clause that is concerned
     line: int | None = None
     panels: list[Panel] = field(default_factory=list)
+    at_fault: Party | None = None  # None when it is proved
 
     def __bool__(self) -> bool:
         return self.status == "proved"
 
-    @property
-    def heading(self) -> str:
-        return self.status
-
     def __str__(self) -> str:
-        table = "\n".join(f"{result:8} {name}: {words}" for name, words, result in self.table)
-        return "\n\n".join(
-            filter(None, [f"{self.status}\n{self.message}", table, *map(str, self.panels)])
-        )
+        table = "\n".join(f"{result:8} {name}: {meaning}" for name, meaning, result in self.table)
+        parts = [f"{self.status}\n{self.message}", table, *map(str, self.panels)]
+        return "\n\n".join(filter(None, parts))

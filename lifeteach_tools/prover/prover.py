@@ -1,244 +1,327 @@
-"""Deciding a contract: prove each goal, or else find and replay a counterexample.
+"""Deciding a contract: prove it, or else find out who is at fault.
 
-See docs/prover.md. A proof comes only from the solver, and a refutation only from a real run.
+A proof comes only from the solver, and a refutation only from a real run. When a goal is left
+open, the suspects are questioned in this order, and the first that is found out is blamed:
+
+    the code        some input gives a wrong result
+    the contract    the function refuses an input that it allows, or `ensures` gives no answer
+    the invariant   it is false on a real run, or it allows a state from which a step goes wrong
+    the solver      nothing was found, so the proof may only be too hard
+
+This file has no sentences: they are in refuting/wording.py.
 """
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any
+from functools import partial
 
-from lifeteach_tools.prover.clauses import Claim, title
-from lifeteach_tools.prover.contract import Arguments, Contract, general
-from lifeteach_tools.prover.inputs import Shape
-from lifeteach_tools.prover.model.goals import Goal, Limit, Undecided
+from lifeteach_tools.prover import inputs
+from lifeteach_tools.prover.contract import Contract, read_contract
+from lifeteach_tools.prover.model.goals import Goal, Kind, Miswritten, Undecided, Unsupported
 from lifeteach_tools.prover.model.solver import QUICK, fresh_context
+from lifeteach_tools.prover.model.specification import Claim, Shape
+from lifeteach_tools.prover.model.syntax import require_readable
 from lifeteach_tools.prover.model.verification import Verification
-from lifeteach_tools.prover.proof import Miswritten, Proof, Unsupported
-from lifeteach_tools.prover.refuting.counterexamples import Counterexamples, real_state
+from lifeteach_tools.prover.proof import MiswrittenCall, Proof, Row
+from lifeteach_tools.prover.refuting import hints, pitfalls, wording
+from lifeteach_tools.prover.refuting.counterexamples import Counterexamples
+from lifeteach_tools.prover.refuting.failure import Failure
 from lifeteach_tools.prover.refuting.reasons import NegativeIndex
-from lifeteach_tools.prover.refuting.refutation import Failure
-from lifeteach_tools.prover.refuting.runs import Run
-from lifeteach_tools.prover.refuting.testing import Tester, TooSlow, Watch, early_turns
+from lifeteach_tools.prover.refuting.runs import Run, Watch, early_turns
+from lifeteach_tools.prover.refuting.testing import Tester, Unfinished
+from lifeteach_tools.prover.refuting.wording import Wording
 from lifeteach_tools.running.limits import Budget, limited, no_printing
-from lifeteach_tools.running.source import definition, raised_at
+from lifeteach_tools.running.source import definition
+from lifeteach_tools.running.values import Arguments
 
-# What to show, and a run with a wrong result if there is one.
-Found = tuple[Failure, Failure | None]
+MOST_SUSPECTS = 4  # goals for which the solver is asked about large inputs
 
 
-@fresh_context()
 def prove(
-    function: Callable[..., Any],
-    invariant: Any = None,
+    function: Callable[..., object],
+    invariant: object = None,
     timeout: float = 30,
     *,
-    ensures: Any,
-    requires: Any = (),
-    example: Any = None,
-    decreases: Any = None,
+    ensures: object,
+    requires: object = (),
+    example: object = None,
+    decreases: object = None,
 ) -> Proof:
     """Try to prove that a function meets a contract. `lt.prove` says what the arguments mean."""
     if (refused := refusal(function, timeout)) is not None:
         return refused
-    invariant = [] if invariant is None else invariant
-    contract = general(function, invariant, ensures, requires, example, decreases)
-    proof = decide(contract, budget := Budget(timeout))
-    whole = [name for name, shape in contract.shapes.items() if shape == Shape(int)]
-    # An argument is stored in an array or used as a length. Nobody means one that cannot be.
-    latest = proof
-    for reason, bits in (("int64", 64), (Limit.WIDE_ARRAY.value, 32)):
-        if latest.status == "unsupported" and reason in latest.message and whole:
-            fitting = [Claim(_fits, {"n": name, "half": 2 ** (bits - 1)}) for name in whole]
-            if latest := decide(replace(contract, requires=[*fitting, *contract.requires]), budget):
-                latest.message += f" This takes `{'`, `'.join(whole)}` to fit in NumPy's int{bits}."
-                return latest
+    contract = read_contract(function, invariant, ensures, requires, example, decreases)
+    if name := pitfalls.clashing_parameter(contract):
+        return wording.clashing_parameter(name)
+    return decide(contract, Wording, Budget(timeout))
+
+
+def refusal(function: object, timeout: object) -> Proof | None:
+    """Refuse what no contract could be proved of, or even tested on."""
+    if not callable(function):
+        raise MiswrittenCall("`prove` needs the function itself, named without brackets.")
+    if not isinstance(timeout, int | float) or timeout != timeout:
+        raise MiswrittenCall(
+            "The third argument is `timeout`, a number of seconds. Give the contract by name, as "
+            "in `lt.prove(function, [clause], ensures=[promise], example=([3, 1, 4],))`."
+        )
+    if not inspect.isfunction(function):
+        return wording.not_a_def()
+    starred = function.__code__.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
+    try:
+        if starred or not definition(function):
+            require_readable(function)
+    except Unsupported as error:
+        return wording.unreadable(error)
+    return None
+
+
+def decide(contract: Contract, style: type[Wording], budget: Budget) -> Proof:
+    """Prove or refute a contract, unless the budget runs out first."""
+    words = style(contract)
+    with limited(10, 600) as limits, no_printing(), fresh_context():
+        prover = Prover(Tester(contract, limits, budget), words)
+        proof = prover.decide()
+    # A number that is stored in an array, or is its length, is never meant to be too large for it.
+    if prover.bits and (narrower := _fitting(contract, prover.bits)):
+        return decide(narrower, style, budget) or proof
     return proof
+
+
+def _fitting(contract: Contract, bits: int) -> Contract | None:
+    """Require each integer argument to fit in so many bits, unless there is none or it must now."""
+    whole = [name for name, shape in contract.shapes.items() if shape == Shape(int)]
+    if not whole or contract.bits in (bits, 32):
+        return None
+    fits = [Claim(_fits, {"n": name, "half": 2 ** (bits - 1)}) for name in whole]
+    return replace(contract, requires=[*fits, *contract.requires], bits=bits)
 
 
 def _fits(n: int, half: int) -> bool:
     return -half <= n < half
 
 
-def refusal(function: Any, timeout: Any) -> Proof | None:
-    """Refuse what no contract could be proved of."""
-    if not callable(function):
-        raise TypeError("prove needs the function itself, named without brackets.")
-    if not isinstance(timeout, int | float) or timeout != timeout:
-        raise TypeError(f"timeout must be a number of seconds, not {timeout!r}.")
-    if not inspect.isfunction(function):
-        return Proof("unsupported", "The prover can read only a function that was made with `def`.")
-    return None
-
-
-def decide(contract: Contract, budget: Budget) -> Proof:
-    """Prove or refute a contract, unless the budget runs out first."""
-    with limited(10, 60) as limits, no_printing(), fresh_context():
-        prover = Prover(contract, Tester(contract, limits), budget)
-        try:
-            proof = prover.decide()
-        except Unsupported as error:
-            return prover.unreadable(error)
-        except Undecided as error:
-            proof = Proof("unknown", f"{error} Nothing is proved, and nothing is refuted.")
-        except TooSlow:
-            proof = Proof("unknown", "A test of the function or of a clause did not finish.")
-        proof.table = prover.table(proof)
-        return proof
-
-
 class Prover:
-    def __init__(self, contract: Contract, tester: Tester, budget: Budget) -> None:
-        self.contract, self.tester, self.budget = contract, tester, budget
-        self.wording = contract.wording()
-        self.open: list[Goal] | None = None  # the goals that have not been proved
-        self.failing: list[Goal] = []  # goals, of the small translation, with a counterexample
+    """One attempt to decide one contract."""
+
+    def __init__(self, tester: Tester, words: Wording) -> None:
+        self.tester = tester
+        self.words = words
+        self.contract = tester.contract
+        self.counterexamples: Counterexamples | None = None  # once the solver has tried each goal
+        self.bits: int | None = None  # the integers that a number may not fit, if that was all
 
     def decide(self) -> Proof:
-        verification = self.verification = Verification(self.contract, self.budget)
-        self.search = Counterexamples(verification)
-        self.open = verification.open
-        self.tester.stops = all(goal.kind == "exit" for goal in self.open)
-        if self.open:
-            if found := self.real_failure(verification.suspects) or self.too_weak():
-                return self.refuted(*found)
-            verification.try_harder(skip=self.failing)
-        if self.open:
-            self.give_up(self.open)
-        return self.proved()
+        try:
+            try:
+                proof = self.verdict(Verification(self.contract, self.tester.budget))
+            except Unsupported as error:
+                self.bits = error.bits
+                self.counterexamples = None
+                proof = self.unreadable(error)
+        except Undecided:
+            left = self.counterexamples.verification.open if self.counterexamples else []
+            proof = self.words.unknown(left, self.tester, timed_out=True)
+        if proof.status != "unsupported" and proof.at_fault != "contract":
+            proof.table = self.table(proof)
+        self.words.add_notes(proof, self.tester)
+        return proof
 
-    def proved(self) -> Proof:
+    def verdict(self, verification: Verification) -> Proof:
+        counterexamples = self.counterexamples = Counterexamples(verification)
+        self.tester.readable = True
+        self.tester.stops = all(goal.kind is Kind.EXIT for goal in verification.open)
+        if dropped := self.cut_out(verification):
+            return self.words.cuts_out(self.tester.unanswered(dropped))
+        if verification.open:
+            refutation = self.real_failure(counterexamples)
+            if refutation is None:
+                refutation = self.too_weak(counterexamples)
+            if refutation is not None:
+                with suppress(Undecided):  # the other goals change only the table
+                    verification.try_harder(QUICK, skip=counterexamples.failing)
+                return refutation
+            verification.try_harder(skip=counterexamples.failing)
+        if verification.open:
+            return self.give_up(verification.open)
+        return self.proved(verification)
+
+    def cut_out(self, verification: Verification) -> Arguments | None:
+        """Return an input that `requires` drops by accident, if it so drops all the larger ones."""
+        if not self.contract.requires:
+            return None
+        allowed = self.tester.allowed
+        for position, name in enumerate(self.contract.shapes):
+            largest = max((_size(args[position]) for args in allowed), default=-1)
+            larger = [args for args in self.tester.dropped if _size(args[position]) > largest]
+            if larger:
+                clause = _longer if self.contract.shapes[name].container else _further
+                beyond = Claim(clause, {"value": name, "size": largest})
+                narrowed = replace(self.contract, requires=[*self.contract.requires, beyond])
+                if not Verification(narrowed, verification.budget).requires_can_hold():
+                    return larger[0]
+        return None
+
+    def proved(self, verification: Verification) -> Proof:
         """Make sure that the proof is about something, and that a few real runs agree with it."""
-        trials = self.tester.trials(16)
-        if not trials:
-            if not self.verification.requires_can_hold():
-                self.open = None
-                raise Undecided("`requires` can never hold: no arguments make all of it true.")
-        self.tester.stops = True
-        if any(map(self.tester.wrong_result, trials)):
-            self.open = None
-            raise Undecided(
-                "The function fails a test, so it does something that its source hides."
-            )
-        return self.wording.proved(self.verification.kept)
+        tester = self.tester
+        tester.stops = True
+        tester.patience["results"] = 0
+        if not tester.allowed and not verification.requires_can_hold():
+            return wording.never_allowed()
+        with suppress(Undecided):  # a slow test takes nothing away from a proof
+            if tester.first(tester.wrong_result, tester.trials(16)):
+                self.counterexamples = None
+                return wording.hides_something()
+        # `result == a * b` is true of any function that counts `b` down to 0 and returns 0.
+        if (other := self.as_passed()) and (
+            wrong := other.smallest(other.wrong_code, other.trials())
+        ):
+            if wrong.broken and "result" in wrong.broken[0].claim.sources():
+                return self.words.proves_another_thing(wrong)
+        return self.words.proved(verification.kept)
 
-    @cached_property
-    def trials(self) -> list[Arguments]:
-        return self.tester.trials(self.contract.tests)
+    def as_passed(self) -> Tester | None:
+        """Return a tester for which `ensures` means each reassigned argument as it was passed."""
+        if contract := pitfalls.as_passed(self.contract):
+            tester = Tester(contract, self.tester.limits, self.tester.budget)
+            tester.stops = True  # it is asked only about results
+            return tester
+        return None
 
     def unreadable(self, error: Unsupported) -> Proof:
         """A real run can show that something is wrong, even where the model cannot read it."""
-        tester = self.tester
-        with suppress(TooSlow):
-            if not isinstance(error, Miswritten) and definition(self.contract.function):
-                if wrong := tester.smallest(tester.wrong_result, self.trials):
-                    return self.wording.unsupported(error, wrong)
-                fault = tester.smallest(tester.first_fault, self.trials[:: self.contract.sparse])
-                if fault and fault.broken:
-                    return self.wording.refuted(fault, None)
-        return self.wording.unsupported(error, None)
+        if not isinstance(error, Miswritten):
+            with suppress(Undecided):
+                wrong = self.wrong_result(self.tester.trials())
+                if wrong and not self.contract.may_require:
+                    return self.words.unsupported(error, wrong)
+                if wrong:
+                    return self.refuted(wrong, wrong)
+                if (fault := self.first_fault()) and fault.broken:
+                    return self.refuted(fault, None)
+        return self.words.unsupported(error, None)
 
-    def real_failure(self, suspects: list[Goal]) -> Found | None:
+    def wrong_result(self, trials: list[Arguments]) -> Failure | None:
+        """Find the smallest input with a wrong result, for choice one that is the code's fault."""
+        tester = self.tester
+        wrong = tester.smallest(tester.wrong_result, trials)
+        if wrong and wrong.blames_contract:
+            return tester.smallest(tester.wrong_code, trials) or wrong
+        return wrong
+
+    def first_fault(self) -> Failure | None:
+        trials = self.tester.trials()[:: self.contract.sparse]
+        return self.tester.smallest(self.tester.first_fault, trials)
+
+    def real_failure(self, counterexamples: Counterexamples) -> Proof | None:
         """Look for a real run that goes wrong: on small inputs, then where the solver points."""
         tester = self.tester
-        if wrong := tester.smallest(tester.wrong_result, self.trials):
-            return tester.first_fault(wrong.args) or wrong, wrong
-        if fault := tester.smallest(tester.first_fault, self.trials[:: self.contract.sparse]):
-            return fault, None
-        self.find_small_failures()
-        failing = {goal.key for goal in self.failing}
-        for goal in [g for g in suspects if g.key not in failing and g.kind != "exact"][:4]:
-            if suspect := self.search.large_suspect(goal):
-                if found := self.try_input(*suspect):
-                    return found
-        wrong = tester.smallest(tester.wrong_result, list(self.contract.large()))
-        return (wrong, wrong) if wrong else None
+        if wrong := self.wrong_result(tester.trials()):
+            return self.refuted(tester.first(tester.first_fault, [wrong.args]) or wrong, wrong)
+        if fault := self.first_fault():
+            return self.refuted(fault, None)
+        # Blame the first measure that no real run has ruled out.
+        counterexamples.choose_measures = {
+            loop: measures[0] for loop, measures in tester.measures.items() if measures
+        }
+        small = {goal.key for goal in counterexamples.failing}
+        suspects = counterexamples.verification.suspects
+        large = [goal for goal in suspects if goal.key not in small and goal.kind is not Kind.EXACT]
+        for goal in large[:MOST_SUSPECTS]:
+            if suspect := counterexamples.large_suspect(goal):
+                if (refutation := self.try_input(*suspect)) is not None:
+                    return refutation
+        wrong = self.wrong_result(list(self.contract.large()))
+        return self.refuted(wrong, wrong) if wrong else None
 
-    def try_input(self, args: Arguments, watched: Watch = early_turns) -> Found | None:
+    def try_input(self, args: Arguments, watch: Watch = early_turns) -> Proof | None:
         """Run the function on an input that the solver suggests, and on others like it."""
         tester = self.tester
-        trials = list(filter(tester.allowed, [args, *self.contract.like(args)]))
-        fault = tester.smallest(partial(tester.first_fault, watched=watched), trials[:9])
-        wrong = tester.smallest(tester.wrong_result, trials)
+        trials = list(filter(tester.allows, [args, *self.contract.like(args)]))
+        fault = tester.smallest(partial(tester.first_fault, watch=watch), trials[:9])
+        wrong = self.wrong_result(trials)
         shown = fault or wrong
-        return (shown, wrong) if shown else None
+        return self.refuted(shown, wrong) if shown else None
 
-    def refuted(self, failure: Failure, wrong: Failure | None) -> Proof:
-        if isinstance(failure.error, NegativeIndex) and not wrong:
-            raise Unsupported(
-                f"{failure.error} here, so Python counts from the end. Its results look right, but "
-                "the proof needs every index to be 0 or more: test it before you use it",
-                raised_at(failure.error),
-            )
-        self.settle_the_rest()
-        return self.wording.refuted(failure, wrong)
-
-    def settle_the_rest(self) -> None:
-        """Decide the other goals if time allows. That changes only the table, not the verdict."""
-        with suppress(Undecided):
-            self.find_small_failures()
-            self.verification.try_harder(QUICK, self.failing)
-
-    def find_small_failures(self) -> None:
-        self.search.choose_measures = {
-            k: some[0] for k, some in self.tester.measures.items() if some
-        }
-        self.failing = self.search.failing
-
-    def too_weak(self) -> Found | None:
+    def too_weak(self, counterexamples: Counterexamples) -> Proof | None:
         """Find a state that the invariant allows, from which the real code goes wrong."""
-        for goal in self.failing:
-            if goal.kind == "exact" or goal.kind == "ends" and not self.tester.measures[goal.loop]:
+        tester = self.tester
+        for goal in counterexamples.failing:
+            if goal.kind is Kind.ENDS and goal.loop not in counterexamples.choose_measures:
+                continue  # no measure is left to fail
+            example = None if goal.kind is Kind.EXACT else counterexamples.example(goal)
+            if not example:
                 continue
-            if not (example := self.search.example(goal)):
-                continue
-            if found := self.try_input(example.args):
-                return found
-            if self.verification.guesses and all(
-                c.guessed for cs in self.contract.invariants.values() for c in cs
-            ):
+            if (refutation := self.try_input(example.args)) is not None:
+                return refutation
+            if counterexamples.verification.guesses and not self.contract.clauses:
                 continue  # that a guess is too weak is not the user's business
-            real = Run(self.contract.function, example.args, self.contract.invariants)
-            self.tester.go(real)
-            if failure := self.tester.replay(example.args, example.jumps(real.visits)):
-                if failure.before:
-                    turns = {n: v for n, v in failure.before.state.items() if n.startswith("turn_")}
-                    usual = real_state(real.visits, failure.before.loop, turns)
-                    return replace(failure, usual=usual), None
+            with suppress(Unfinished):
+                real = tester.go(Run(self.contract.function, example.args, tester.loops))
+                jumps = example.jumps(real.visits)
+                if (failure := tester.replay(example.args, jumps)) and failure.before:
+                    failure.weakness = hints.weakness(failure.before, jumps, real, tester)
+                    return self.words.too_weak(failure)
         return None
 
-    def give_up(self, goals: list[Goal]) -> None:
-        if gap := next((goal for goal in goals if goal.kind == "exact"), None):
-            raise Unsupported(gap.why, gap.place)
+    def refuted(self, fault: Failure, wrong: Failure | None) -> Proof:
+        """Lay the blame for a real run. `wrong` is one whose result is wrong, if there is any."""
+        if not wrong and fault.blames_contract:
+            wrong = fault
+        if not wrong:
+            if isinstance(fault.error, NegativeIndex):
+                return wording.counts_from_the_end(fault.error)
+            return self.words.invariant_false(fault)
+        other = self.as_passed() if wrong.kind is Kind.EXIT else None
+        if other and not other.first(other.wrong_result, [wrong.args, *other.trials()]):
+            return self.words.means_the_end(wrong)
+        if self.contract.may_require:
+            wrong.requirement = hints.requirement(wrong, self.tester)
+        if wrong.refusal:
+            return self.words.refuses_input(wrong)
+        if wrong.blames_contract:
+            return self.words.no_answer(wrong)
+        return self.words.code_wrong(fault, wrong)
+
+    def give_up(self, left: list[Goal]) -> Proof:
+        """Nothing was found to be wrong, but some goals are not proved."""
+        if gap := next((goal for goal in left if goal.kind is Kind.EXACT), None):
+            raise Unsupported(gap.why, gap.place, gap.bits)
         if self.tester.counts_back:
-            raise Unsupported("an index in `ensures` comes out negative: count from `len(...)`")
-        goal = goals[0]
-        if goal.kind == "ends" and all(m.guessed for m in self.contract.measures[goal.loop]):
-            raise Undecided(
-                f"The prover cannot see why the loop on line {goal.loop.place.number} stops. Give "
-                "`decreases`: a function whose value is 0 or more, and goes down on every turn."
-            )
-        about = (
-            f", for `{title(goal.claim.clause)}`," if goal.claim and not goal.claim.guessed else ""
-        )
-        raise Undecided(
-            f"The solver could not show “{self.wording.obligation(goal.kind, goal.loop)}”{about} "
-            "though it held in every test. Try saying it more directly: one entry at a time, "
-            "or of the `old_` values."
-        )
+            raise Miswritten(wording.COUNTS_BACK)
+        return self.words.unknown(left, self.tester, timed_out=False)
 
-    def table(self, proof: Proof) -> list[tuple[str, str, str]]:
-        def names(goals: Iterable[Goal]) -> set[str | None]:
-            return {self.wording.obligation(g.kind, g.loop) for g in goals if g.kind != "exact"}
+    def table(self, proof: Proof) -> list[Row]:
+        """Say of each obligation whether it holds, fails, or is not known."""
 
-        failing = names(self.failing) | {proof.obligation} if proof.status == "refuted" else set()
-        doubtful = self.open is None or any(goal.kind == "exact" for goal in self.open)
-        rows = []
-        for name, words in self.wording.obligations().items():
-            unknown = doubtful or name in names(self.open or ())
-            rows.append(
-                (name, words, "fails" if name in failing else "unknown" if unknown else "holds")
-            )
-        return rows
+        def obligations(goals: list[Goal]) -> set[str | None]:
+            return {self.words.obligation(goal.kind, goal.loop) for goal in goals}
+
+        meanings = self.words.obligations()
+        results = dict.fromkeys(meanings, "unknown")
+        failing = {proof.obligation}
+        if self.counterexamples:
+            left = obligations(self.counterexamples.verification.open)
+            failing |= obligations(self.counterexamples.found)
+            if Kind.EXACT not in left:  # or else the model may be wrong about all of them
+                results.update({name: "holds" for name in meanings if name not in left})
+        if proof.status == "refuted":
+            results.update({name: "fails" for name in meanings if name in failing})
+        return [Row(name, meanings[name], results[name]) for name in meanings]
+
+
+def _size(value: object) -> int:
+    """Return the length of a list, or how far a number is from 0."""
+    sides = inputs.sides(value)
+    return sides[0] if sides else abs(int(value))  # type: ignore[call-overload,no-any-return]
+
+
+def _longer(value: list[int], size: int) -> bool:
+    return len(value) > size
+
+
+def _further(value: int, size: int) -> bool:
+    return abs(int(value)) > size

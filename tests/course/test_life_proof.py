@@ -13,9 +13,8 @@ from support.verified import is_proved
 
 import lifeteach as lt
 from lifeteach.invariant import cell, old_sum
-from lifeteach_tools.course.invariant.contract import Life, _given
-from lifeteach_tools.prover.proof import Unsupported
-from lifeteach_tools.prover.prover import Prover
+from lifeteach_tools.course.invariant.contract import Life, read_invariant
+from lifeteach_tools.prover.model.goals import Unsupported
 from lifeteach_tools.running.limits import limited
 
 SOURCE = str(lt.solution("step_in_place"))
@@ -31,15 +30,15 @@ def variant(*swaps):
     return define(source, "step_in_place")
 
 
-def every_goal_holds(function, invariant):
-    """Try the proof alone, without the slow search for a counterexample."""
+def solver_proves(function, invariant):
+    """Make the whole of the solver's attempt, without the slow search for a counterexample."""
     with suppress(Unsupported):
-        return is_proved(Life(function, _given(function, invariant)))
+        return is_proved(Life(function, read_invariant(function, invariant)))
     return False
 
 
 def test_our_own_step_is_proved_with_every_obligation():
-    assert every_goal_holds(variant(), lt.INVARIANT)
+    assert solver_proves(variant(), lt.INVARIANT)
     proof = lt.prove()
     assert proof.status == lt.prove(lt.step_in_place).status == "proved"
     assert [(name, result) for name, _, result in proof.table] == [
@@ -272,7 +271,7 @@ LATE = f"{SLIDE}\n            if j == 700: left = 0"
 )
 def test_nothing_is_proved_where_the_model_would_be_inexact(swaps, clause):
     invariant = [*lt.INVARIANT, *([define(clause, "claim")] if clause else [])]
-    assert not every_goal_holds(variant(*swaps), invariant)
+    assert not solver_proves(variant(*swaps), invariant)
 
 
 def test_a_time_out_is_unknown():
@@ -377,8 +376,7 @@ def is_wrong(function):
         return any(e or not np.array_equal(r, x) for (e, r), x in zip(runs, EXPECTED, strict=True))
 
 
-def test_each_mutant_gets_the_verdict_that_the_oracle_gives_it(monkeypatch):
-    monkeypatch.setattr(Prover, "settle_the_rest", lambda _: None)  # the table is not looked at
+def test_each_mutant_gets_the_verdict_that_the_oracle_gives_it():
     found = Counter()
     for source in sample(MUTANTS[::5], 7):
         function = define(source, "step_in_place")
@@ -428,7 +426,7 @@ def test_a_view_of_the_board_is_not_a_saved_row():
 def test_what_fails_only_on_a_very_wide_board_is_not_proved(swaps):
     if "undefined" in swaps[1] and sys.version_info >= (3, 14):
         pytest.skip("annotations are lazy from Python 3.14")
-    assert not every_goal_holds(variant(*swaps), lt.INVARIANT)
+    assert not solver_proves(variant(*swaps), lt.INVARIANT)
 
 
 def test_the_entry_that_broke_a_clause_is_in_view():
@@ -456,7 +454,7 @@ def test_a_fault_on_a_wide_board_is_not_put_down_to_the_invariant(fault):
 
 def test_a_row_that_is_replaced_late_is_not_proved():
     late = f"        if i == 1500: above = {ZEROS}\n        left = 0"
-    assert not every_goal_holds(variant("        left = 0", late), lt.INVARIANT)
+    assert not solver_proves(variant("        left = 0", late), lt.INVARIANT)
 
 
 @pytest.mark.parametrize("name", ["result", "_new"])

@@ -1,7 +1,6 @@
-"""`prove`, and the contract that it uses when it is given none: one step of Life, in place."""
+"""`lt.prove`, and the contract that it uses when it is given none: one step of Life, in place."""
 
 import ast
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
@@ -12,74 +11,96 @@ import numpy as np
 from lifeteach import fast, life, public
 from lifeteach.board import Board
 from lifeteach.invariant import INVARIANT, cell
-from lifeteach_tools.course.invariant import fitting
+from lifeteach_tools.course.invariant import fitting, refutations
 from lifeteach_tools.course.invariant.refutations import NAMES, LifeWording
 from lifeteach_tools.prover import prover
-from lifeteach_tools.prover.clauses import Claim, Every, as_clauses, needs, require_names, wording
-from lifeteach_tools.prover.contract import Arguments, Contract
-from lifeteach_tools.prover.inputs import Shape
+from lifeteach_tools.prover.clauses import as_clauses, needs, require_names
+from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.loops import assign
-from lifeteach_tools.prover.model.goals import Limit
+from lifeteach_tools.prover.model.goals import Limit, Unsupported
 from lifeteach_tools.prover.model.operations import library
 from lifeteach_tools.prover.model.solver import fresh_context
+from lifeteach_tools.prover.model.specification import Claim, Every, Shape
 from lifeteach_tools.prover.model.symbolic.guards import number, rule_out_unless
 from lifeteach_tools.prover.model.symbolic.state import State
 from lifeteach_tools.prover.model.symbolic.terms import between, greatest
 from lifeteach_tools.prover.model.symbolic.values import Array, Opaque, Value
-from lifeteach_tools.prover.proof import Proof, Unsupported
+from lifeteach_tools.prover.proof import MiswrittenCall, Proof
+from lifeteach_tools.prover.refuting.wording import unreadable
 from lifeteach_tools.running.limits import Budget
 from lifeteach_tools.running.loops import Loop, loops_of
 from lifeteach_tools.running.source import defaults, family, parameters
+from lifeteach_tools.running.values import Arguments
 
 Invariants = Mapping[Loop, Sequence[Claim]]
+# Ghost variables: a clause may ask for them, although the code has none such. Each is kept under
+# a name that the code will not use.
 GHOSTS = {"old": "_old", "new": "_new", "r": "_r", "c": "_c"}
-OF_CLAUSES = ("start", "row start", "cell step", "row end")
+OF_CLAUSES = ("start", "row start", "cell step", "row end")  # obligations about the invariant
 
 
-@fresh_context()
+@fresh_context()  # which also makes sure that an interrupt is heard
 def prove(
-    function: Callable[..., Any] = life.step_in_place,
-    invariant: Any = None,
+    function: Callable[..., object] = life.step_in_place,
+    invariant: object = None,
     timeout: float = 30,
     *,
-    ensures: Any = None,
-    requires: Any = (),
-    example: Any = None,
-    decreases: Any = None,
+    ensures: object = None,
+    requires: object = (),
+    example: object = None,
+    decreases: object = None,
 ) -> Proof:
-    """Try to prove, from its source, that a function is right for every input of every size.
+    """Try to prove, from its source, that a function is correct for every input of every size.
 
-    `ensures` lists what is true when it returns, and `requires` what is true when it is called.
-    `invariant` lists what is true at the head of its loop: with several loops, give a list for
-    each. `example` is the arguments of one call, for their types. `decreases` says why a `while`
-    loop stops, if that cannot be guessed. `timeout` is in seconds.
+        lt.prove(total, [is_sum_so_far], ensures=[is_the_sum], example=([3, 1, 4],))
+
+    `invariant` lists what is true at the head of the loop: with several loops, give a list for
+    each. `ensures` lists what is true when the function returns, and `requires` what is true when
+    it is called. Each clause is a function whose parameters are named after the variables that it
+    needs. It may also ask for `result`, for an argument as it was passed (`old_values`), and for
+    `turn`, the number of turns that the loop has finished.
+
+    `example` is a sample input, written as a tuple, and gives only the types. `decreases` says why
+    a `while` loop stops, if that cannot be guessed. `timeout` is in seconds.
 
     Without `ensures`, the function is to step a board of Life in place. Its clauses are then
     written like those in invariant.py, or left out, to be fitted to the code.
     """
     function = public.bare(function)
-    if ensures is not None:
-        given = {"requires": requires, "example": example, "decreases": decreases}
-        return prover.prove(function, invariant, timeout, ensures=ensures, **given)
-    if requires or example is not None or decreases is not None:
-        raise TypeError("Give `ensures` as well: a list of what is true when the function returns.")
+    try:
+        if ensures is not None:
+            return prover.prove(
+                function,
+                invariant,
+                timeout,
+                ensures=ensures,
+                requires=requires,
+                example=example,
+                decreases=decreases,
+            )
+        if requires or example is not None or decreases is not None:
+            raise MiswrittenCall(
+                "Give `ensures` as well: a list of what is true when the function returns."
+            )
+        return _prove_life(function, invariant, timeout)
+    except MiswrittenCall as error:
+        raise error.with_traceback(None) from None  # the fault is in the call, so show only that
+
+
+def _prove_life(function: Callable[..., object], invariant: object, timeout: float) -> Proof:
     if (refusal := prover.refusal(function, timeout)) is not None:
         return refusal
     if not _meant_for_life(function, invariant):
-        return Proof(
-            "unsupported",
-            f"`{function.__name__}` does not look like a step of Life that changes its one board "
-            "in place, which is what `prove` assumes when it is given no contract. Say what it "
-            f"should do: `lt.prove({function.__name__}, invariant, ensures=[...], example=(...))`.",
-        )
+        return refutations.not_life(function.__name__)
     if (name := parameters(function)[0]) in ("result", *GHOSTS.values()):
-        return Proof("unsupported", f"The prover has its own use for `{name}`: call it `board`.")
+        return refutations.reserved_name(name)
     if invariant is None:
-        return _prove_own(function, Budget(timeout))
+        return _prove_unaided(function, Budget(timeout))
     try:
-        return prover.decide(Life(function, _given(function, invariant)), Budget(timeout))
+        invariants = read_invariant(function, invariant)
     except Unsupported as error:
-        return LifeWording(function, {}).unsupported(error, None)
+        return unreadable(error, "invariant")
+    return prover.decide(Life(function, invariants), LifeWording, Budget(timeout))
 
 
 def new_cell(old: Board, r: int, c: int) -> bool:
@@ -109,7 +130,9 @@ def _new_board(state: State, /, height: Value, width: Value) -> Value:
 
 
 class Life(Contract):
-    def __init__(self, function: Callable[..., Any], invariants: Invariants) -> None:
+    """For any board with at least one cell, the function leaves the next generation in it."""
+
+    def __init__(self, function: Callable[..., object], invariants: Invariants) -> None:
         self.board = parameters(function)[0]
         super().__init__(
             function,
@@ -119,6 +142,7 @@ class Life(Contract):
             models={public.new_board: _new_board},
             small=3,
             sparse=8,
+            may_require=False,
         )
 
     def ghosts(self, given: dict[str, Any], entry_by_entry: Any = None) -> dict[str, Any]:
@@ -128,48 +152,71 @@ class Life(Contract):
         return {"_board": given[self.board], "_old": old, "_new": new, "_r": rows, "_c": columns}
 
     def trials(self) -> Iterator[Arguments]:
-        for shape in [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 3), (3, 2)]:
-            for cells in product((False, True), repeat=shape[0] * shape[1]):
-                yield (np.reshape(cells, shape),)
+        for height, width in [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 3), (3, 2)]:
+            for cells in product((False, True), repeat=height * width):
+                yield (np.reshape(cells, (height, width)),)
         yield from _soups([(3, 3), (4, 4), (5, 6)], most=16)
 
     def like(self, args: Arguments) -> Iterator[Arguments]:
+        (board,) = args
+        yield (~board,)
         # A cell that is saved wrongly spoils a result only in a later row, so add rows and columns.
-        height, width = args[0].shape
-        yield (~args[0],)
-        yield from _soups(
-            [(height, width), (height + 2, width + 2)], most=40 if height * width > 40 else 4
-        )
+        height, width = board.shape
+        shapes = [(height, width), (height + 2, width + 2)]
+        yield from _soups(shapes, most=40 if board.size > 40 else 4)
 
     def large(self) -> Iterator[Arguments]:
         # A byte overflows by 256, and any other limit is likely to be written in the code.
-        for n in sorted({256, *(n for n in self.constants if 4 < n < 10_000)})[-4:]:
-            yield from _soups([(4, n + 8), (n + 8, 4)], most=2)
-
-    def wording(self) -> LifeWording:
-        return LifeWording(self.function, self.invariants)
+        limits = {256, *(n for n in self.constants if 4 < n < 10_000)}
+        for limit in sorted(limits)[-4:]:
+            yield from _soups([(4, limit + 8), (limit + 8, 4)], most=2)
 
 
 def _soups(shapes: list[tuple[int, int]], most: int) -> Iterator[Arguments]:
+    """Yield random boards of each shape, and fewer of them if they are large."""
     chance = np.random.RandomState(0)
     for height, width in shapes:
         for _ in range(min(most, 1 + 100_000 // (height * width))):
             yield (chance.random_sample((height, width)) < chance.uniform(0.25, 0.65),)
 
 
-def _meant_for_life(function: Callable[..., Any], invariant: Any) -> bool:
+def _meant_for_life(function: Callable[..., object], invariant: object) -> bool:
     """Look for signs that a function steps a board, so that no other is called wrong for not."""
-    names, trees = parameters(function), [tree for _, tree in family(function)]
-    text = "\n".join(map(ast.unparse, trees))
-    one_argument = bool(names) and set(names[1:]) <= set(defaults(function))
-    by_name = re.search(r"step|life", function.__name__, re.IGNORECASE)
-    by_rule = re.search(r"[=<>] [34]\b|[(\[{]2, 3[)\]}]|\b3 ==", text)
-    has_cells = re.search(r"\]\[|\w\[[^]]+,|\[0\]\)|\.shape", text) or len(loops_of(function)) > 1
-    by_clauses = isinstance(invariant, list | tuple) and any(c in INVARIANT for c in invariant)
-    return one_argument and bool(not trees or by_clauses or has_cells and (by_name or by_rule))
+    names = parameters(function)
+    if not names or not set(names[1:]) <= set(defaults(function)):
+        return False
+    if isinstance(invariant, list | tuple) and any(clause in INVARIANT for clause in invariant):
+        return True
+    nodes = [node for _, tree in family(function) for node in ast.walk(tree)]
+    has_cells = any(map(_is_two_dimensional, nodes)) or len(loops_of(function)) > 1
+    named_so = any(word in function.__name__.lower() for word in ("step", "life"))
+    return has_cells and (named_so or any(map(_is_part_of_the_rule, nodes)))
 
 
-def _given(function: Callable[..., Any], invariant: Any) -> Invariants:
+def _is_two_dimensional(node: ast.AST) -> bool:
+    """Recognise `board[i][j]`, `board[i, j]`, `len(board[0])` and `board.shape`."""
+    match node:
+        case (
+            ast.Subscript(ast.Subscript())
+            | ast.Subscript(_, ast.Tuple())
+            | ast.Call(_, [ast.Subscript(_, ast.Constant(0))])
+            | ast.Attribute(_, "shape")
+        ):
+            return True
+    return False
+
+
+def _is_part_of_the_rule(node: ast.AST) -> bool:
+    """Recognise `n == 3`, `n < 4` and `(2, 3)`."""
+    match node:
+        case ast.Compare(first, _, others):
+            return any(ast.unparse(side) in ("3", "4") for side in (first, *others))
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            return list(map(ast.unparse, items)) == ["2", "3"]
+    return False
+
+
+def read_invariant(function: Callable[..., object], invariant: object) -> Invariants:
     """Read a list of clauses for each loop, or the lesson's one list for its two loops."""
     board = parameters(function)[0]
 
@@ -179,70 +226,75 @@ def _given(function: Callable[..., Any], invariant: Any) -> Invariants:
     if isinstance(invariant, list | tuple) and any(isinstance(c, list | tuple) for c in invariant):
         lists = assign(function, invariant, also=[*GHOSTS, "board"])
         return {loop: [Claim(c, names(loop)) for c in some] for loop, some in lists.items()}
-    clauses, loops = as_clauses(invariant), _lesson_loops(function)
-    require_names(clauses, [*NAMES, *(loops[1].variables if loops else ())])
-    if not loops:
-        raise Unsupported(
-            "one list of clauses is for `for i in range(...)` with `for j in range(...)` inside. "
-            "Give a list for each loop, or leave the invariant out and one will be fitted"
-        )
-    rows, columns = loops
-    wanted = {name for clause in clauses for name in needs(clause)} - {*GHOSTS, "board"}
-    if missing := sorted(wanted - set(columns.variables)):
-        raise Unsupported(
-            f"the clauses speak of `{missing[0]}`, and the function has no such variable. Use that "
-            "name, or leave the invariant out and one will be fitted"
-        )
+    clauses = as_clauses(invariant)
+    columns = _column_loop(function)
+    require_names(clauses, [*NAMES, *(columns.variables if columns else ())])
+    if not columns or not (rows := columns.parent):
+        raise Unsupported(refutations.OTHER_LOOPS)
+    wanted = {name for clause in clauses for name in needs(clause)}
+    if missing := wanted - {*GHOSTS, "board", *columns.variables}:
+        raise Unsupported(refutations.OTHER_NAMES.format(min(missing)))
     # The row invariant is the clauses that mention neither sum, at j = 0. Those about the sums are
     # needed before each cell, and not after the last in a row.
-    by_row = [clause for clause in clauses if not {"left", "middle"} & set(needs(clause))]
-    padding = (
-        [padding_is_dead]
-        if re.search(r"above = .*\+ \d", ast.unparse(next(family(rows.function))[1]))
-        else []
-    )
+    padding = [padding_is_dead] if _pads_the_saved_row(rows.function) else []
+    by_row = [c for c in (*clauses, *padding) if not {"left", "middle"} & set(needs(c))]
     return {
-        rows: [Claim(c, names(rows) | {"j": 0}, guessed=c in padding) for c in by_row + padding],
+        rows: [Claim(c, names(rows) | {"j": 0}, guessed=c in padding) for c in by_row],
         columns: [
-            Claim(c, names(columns), at_exit=c in by_row + padding, guessed=c in padding)
+            Claim(c, names(columns), at_exit=c in by_row, guessed=c in padding)
             for c in (*clauses, *padding)
         ],
     }
 
 
-def _lesson_loops(function: Callable[..., Any]) -> tuple[Loop, Loop] | None:
+def _column_loop(function: Callable[..., object]) -> Loop | None:
+    """Find the lesson's `for j in range(...)`, inside its `for i in range(...)`."""
     for loop in reversed(loops_of(function)):
         if loop.counter == "j" and loop.parent and loop.parent.counter == "i":
-            return loop.parent, loop
+            return loop
     return None
 
 
-def _prove_own(function: Callable[..., Any], budget: Budget) -> Proof:
+def _pads_the_saved_row(function: Callable[..., object]) -> bool:
+    """Say whether `above` may be longer than a row, as in `above = [False] * (width + 1)`."""
+    _, tree = next(iter(family(function)))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[-1]).endswith("above"):
+            for part in ast.walk(node.value):
+                match part:
+                    case ast.BinOp(_, ast.Add(), ast.Constant()):
+                        return True
+    return False
+
+
+def _prove_unaided(function: Callable[..., object], budget: Budget) -> Proof:
     """Try the lesson's invariant, and then one that is fitted. Neither is the student's to mend."""
 
     def attempt(invariants: Invariants) -> Proof:
-        return prover.decide(Life(function, invariants), budget)
+        return prover.decide(Life(function, invariants), LifeWording, budget)
 
     first = None
     with suppress(Unsupported):
-        first = attempt(_given(function, INVARIANT))
+        first = attempt(read_invariant(function, INVARIANT))
         if first:
-            clauses = (f"{n}. {wording(clause)}" for n, clause in enumerate(INVARIANT, 1))
-            first.message = "\n".join([first.message, "The lesson's invariant fits it:", *clauses])
-        if first or first.cause == "code wrong":
+            first.message += refutations.lesson_invariant_fits()
+        if first or first.at_fault == "code":
             return first
     fitted = fitting.fit(function)
     proof = attempt(fitted)
     if not proof:  # a guess that fails is dropped, so it means nothing that the others are kept
         proof.table = [
-            (name, words, "unknown" if name in OF_CLAUSES and result == "holds" else result)
-            for name, words, result in proof.table
+            row._replace(result="unknown")
+            if row.obligation in OF_CLAUSES and row.result == "holds"
+            else row
+            for row in proof.table
         ]
-    if proof or proof.cause == "code wrong" or budget.spent():
+    if proof or proof.at_fault == "code" or budget.spent():
         return proof
-    if proof.status == "unsupported" and (fitted or "invariant" not in proof.message):
-        return proof
-    if proof.status == "unsupported" and first is not None and first.status == "unsupported":
-        return first
-    text = "It passes every test, but no invariant was found that proves it."
-    return Proof("unknown", f"{text} {fitting.advice(function)}")
+    if proof.status == "unsupported":
+        # With nothing fitted, the model stops at a long loop, for want of an invariant.
+        if fitted or proof.line not in {loop.place.number for loop in loops_of(function)}:
+            return proof
+        if first is not None and first.status == "unsupported":
+            return first
+    return refutations.no_invariant_found(fitting.advice(function))

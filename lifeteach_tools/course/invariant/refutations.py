@@ -1,18 +1,23 @@
 """The words and pictures for a proof about a step of Life."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from lifeteach import fast
 from lifeteach.board import Board, Cell, cells_of
-from lifeteach.invariant import cell, is_new, old_sum
+from lifeteach.invariant import INVARIANT, cell, is_done, old_sum
 from lifeteach_tools.pictures.panel import Panel, as_text, corner_around
-from lifeteach_tools.prover.clauses import Claim, State, wording
-from lifeteach_tools.prover.proof import Proof, Unsupported
-from lifeteach_tools.prover.refuting.refutation import ENDS, SAFE, Failure, Wording
+from lifeteach_tools.prover.clauses import Clause, Variables, wording
+from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.model.goals import Kind
+from lifeteach_tools.prover.model.specification import Claim
+from lifeteach_tools.prover.proof import Proof
+from lifeteach_tools.prover.refuting.failure import Failure
 from lifeteach_tools.prover.refuting.runs import Visit
+from lifeteach_tools.prover.refuting.testing import Tester
+from lifeteach_tools.prover.refuting.wording import ENDS, SAFE, Wording
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import parameters
 
@@ -25,12 +30,48 @@ OBLIGATIONS = {
     SAFE: "No index is off the board or negative, and nothing else raises.",
     ENDS: "The loops visit each row and each column once, and then stop.",
 }
+OTHER_LOOPS = (
+    "one list of clauses is for `for i in range(...)` with `for j in range(...)` inside. "
+    "Give a list for each loop, or leave the invariant out and one will be fitted"
+)
+OTHER_NAMES = (
+    "the clauses speak of `{}`, and the function has no such variable. Use that name, or leave the "
+    "invariant out and one will be fitted"
+)
 NAMES = ("board", "above", "i", "j", "left", "middle", "old", "new", "r", "c")  # for clauses
 SPAN = 7  # the most cells that are drawn along one side
+Region = tuple[slice, slice]  # the rows and the columns that are drawn
+
+
+def not_life(name: str) -> Proof:
+    message = (
+        f"`{name}` has no contract. With none, `prove` expects a step of Life that changes its one "
+        "board in place, and this does not look like one. Say what it should do: "
+        f"`lt.prove({name}, [clause], ensures=[promise], example=(...))`."
+    )
+    return Proof("unsupported", message, at_fault="contract")
+
+
+def reserved_name(name: str) -> Proof:
+    message = f"The prover has its own use for `{name}`, so call the parameter `board`."
+    return Proof("unsupported", message, at_fault="solver")
+
+
+def no_invariant_found(advice: str) -> Proof:
+    message = f"It passes every test, but the prover found no invariant that proves it. {advice}"
+    return Proof("unknown", message, at_fault="solver")
+
+
+def lesson_invariant_fits() -> str:
+    return "\n".join(["", "The lesson's invariant fits it:", *_numbered(INVARIANT)])
+
+
+def _numbered(clauses: Sequence[Clause]) -> list[str]:
+    return [f"{number}. {wording(clause)}" for number, clause in enumerate(clauses, 1)]
 
 
 def true_state(old: Board, i: int, j: int) -> dict[str, Any]:
-    """Return what a right run holds just before (i, j)."""
+    """Return what a correct run holds just before (i, j)."""
     width = old.shape[1]
     done = np.arange(old.size).reshape(old.shape) < i * width + j
     return {
@@ -44,158 +85,176 @@ def true_state(old: Board, i: int, j: int) -> dict[str, Any]:
 class LifeWording(Wording):
     tried = "board"
 
-    def __init__(
-        self, function: Callable[..., Any], invariants: Mapping[Loop, Sequence[Claim]]
-    ) -> None:
-        super().__init__(function, list(invariants))
-        self.invariants = invariants
-        counters = [loop.counter for loop in invariants]
-        guessed = all(claim.guessed for claims in invariants.values() for claim in claims)
-        self.lesson = counters == ["i", "j"] and not (guessed and any(invariants.values()))
+    def __init__(self, contract: Contract) -> None:
+        super().__init__(contract)
+        fitted = any(contract.invariants.values()) and not contract.clauses
+        # In the lesson's two loops, we know what every variable ought to hold.
+        self.as_in_lesson = [loop.counter for loop in self.loops] == ["i", "j"] and not fitted
 
-    def obligation(self, kind: str, loop: Loop | None) -> str:
-        if kind not in ("start", "step") or not loop:
+    def obligation(self, kind: Kind, loop: Loop | None) -> str:
+        if kind not in (Kind.START, Kind.STEP) or not loop:
             return super().obligation(kind, loop)
-        outer = loop.own and not loop.parent or loop == self.loops[0]
-        return {"start": ("row start", "start"), "step": ("cell step", "row end")}[kind][outer]
+        if loop.own and not loop.parent or loop == self.loops[0]:
+            return "start" if kind is Kind.START else "row end"
+        return "row start" if kind is Kind.START else "cell step"
 
     def obligations(self) -> dict[str, str]:
         return OBLIGATIONS
 
     def proved(self, guesses: Sequence[Claim]) -> Proof:
         lines = ["Every obligation holds, for every board of every size."]
-        inner = [loop for loop in self.loops if self.obligation("step", loop) == "cell step"]
+        inner = [loop for loop in self.loops if self.obligation(Kind.STEP, loop) == "cell step"]
         for loop in inner or self.loops:
-            found = [c.clause for c in self.invariants[loop] if c in guesses and c.clause.__doc__]
-            if found:
+            claims = self.contract.invariants[loop]
+            if found := [c.clause for c in claims if c in guesses and c.clause.__doc__]:
                 lines.append(f"This invariant was found for the loop on line {loop.place.number}:")
-                lines += [f"{n}. {wording(clause)}" for n, clause in enumerate(found, 1)]
+                lines += _numbered(found)
         return Proof("proved", "\n".join(lines))
 
-    def unsupported(self, error: Unsupported, wrong: Failure | None) -> Proof:
-        proof = super().unsupported(error, None)
-        proof.message += f"\nBut it is wrong, as a test shows. {self.test(wrong)}" if wrong else ""
-        return proof
+    def add_notes(self, proof: Proof, tester: Tester) -> None:
+        """The contract is ours, and has no pitfalls."""
 
-    def strays(self, failure: Failure) -> bool:
+    def advice_on_code(self, fault: Failure, wrong: Failure) -> list[str]:
+        return []
+
+    def advice_on_weak(self, fault: Failure) -> list[str]:
+        return [
+            "Find what is impossible about the “Before” state, and add a clause to rule it out."
+        ]
+
+    def stepper(self, args: tuple[object, ...]) -> str:
+        return f"`lt.stepper({self.function.__name__}, board)`"
+
+    def strays(self, fault: Failure) -> bool:
         """Say whether the lesson's two loops have missed a cell, or gone off the board."""
-        if not self.lesson or failure.error:
+        if not self.as_in_lesson or fault.error:
             return False
-        for visit in filter(None, [failure.before, failure.after]):
-            size = failure.args[0].shape[self.loops.index(visit.loop)]
-            if visit.state[visit.loop.counter or ""] != visit.turn or visit.last != (
-                visit.turn == size
-            ):
+        for visit in filter(None, [fault.before, fault.after]):
+            size = fault.args[0].shape[self.loops.index(visit.loop)]
+            out_of_step = visit.state[visit.loop.counter or ""] != visit.turn
+            if out_of_step or visit.last != (visit.turn == size):
                 return True
-        (rows, columns), before = self.loops, failure.before
-        if not before:
-            return not failure.after
-        expected = columns if not before.last else rows if before.loop == columns else None
-        return expected != (failure.after.loop if failure.after else None)
+        if not fault.before:
+            return not fault.after
+        rows, columns = self.loops
+        next_head: Loop | None = columns
+        if fault.before.last:
+            next_head = rows if fault.before.loop == columns else None
+        return next_head != (fault.after.loop if fault.after else None)
 
-    def blamed(self, failure: Failure) -> str:
-        return ENDS if self.strays(failure) else super().blamed(failure)
+    def blamed(self, fault: Failure) -> str:
+        return ENDS if self.strays(fault) else super().blamed(fault)
 
-    def clause_name(self, failure: Failure) -> str | None:
-        own = failure.kind != "exit" and not self.strays(failure)
-        return super().clause_name(failure) if own else None
+    def clause_name(self, fault: Failure) -> str | None:
+        if fault.kind is Kind.EXIT or self.strays(fault):
+            return None
+        return super().clause_name(fault)
 
     def test(self, wrong: Failure) -> str:
-        board = wrong.args[0]
+        (board,) = wrong.args
         size = f"{len(board)} x {len(board[0])} board"
         name = f"the {size} `{as_text(board, '/')}`" if board.size <= 40 else f"a {size}"
-        if wrong.final is None:
-            did = (
-                "does not stop" if wrong.kind == "ends" else f"raises {type(wrong.error).__name__}"
-            )
+        if wrong.kind is Kind.ENDS:
+            did = "never stops"
+        elif wrong.final is None:
+            did = f"raises {type(wrong.error).__name__}"
+        elif (
+            isinstance(wrong.final["result"], np.ndarray)
+            and (self.board(wrong.final) == board).all()
+        ):
+            did = "returns a board, and leaves the one that it was given as it was"
         else:
-            did = f"gets cell {tuple(wrong.broken[0][1].at.values())} wrong"
-            if (
-                isinstance(wrong.final["result"], np.ndarray)
-                and (self.board(wrong.final) == board).all()
-            ):
-                did = "returns a board, and leaves the one that it was given as it was"
+            did = f"gets cell {tuple(wrong.broken[0].breach.at.values())} wrong"
         return f"In a test on {name} it {did}."
 
-    def board(self, state: State) -> Any:
+    def board(self, state: Variables) -> Board:
         """Find the board, which a function that is only called may know by another name."""
-        names = [parameters(self.function)[0], "board", *state]
-        return next(
-            (state[n] for n in names if np.ndim(state.get(n, 0)) == 2 and not n.startswith("old_")),
-            state[f"old_{names[0]}"],
-        )
+        name = parameters(self.function)[0]
+        names = [n for n in (name, "board", *state) if not n.startswith("old_")]
+        boards = (state[n] for n in names if getattr(state.get(n), "ndim", 0) == 2)
+        return np.asarray(next(boards, state[f"old_{name}"]))
 
     def cell_of(self, visit: Visit | None) -> Cell:
-        if not visit or not self.lesson:
+        if not visit or not self.as_in_lesson:
             return 0, 0
         return visit.state["i"], visit.state["j"] if visit.loop == self.loops[1] else 0
 
-    def story(self, failure: Failure, obligation: str | None) -> list[str]:
-        (height, width), (i, j) = failure.args[0].shape, self.cell_of(failure.before)
+    def story(self, fault: Failure) -> list[str]:
+        height, width = fault.args[0].shape
+        i, j = self.cell_of(fault.before)
         where = ""
-        if self.lesson and failure.before and i < height:
-            in_row = failure.before.loop == self.loops[0] or j == width
-            where = f", in row {i}" if in_row else f", at cell {i, j}"
-        line = f"The obligation “{obligation}” fails on the {height} x {width} board drawn here"
-        strayed = ["The loops do not visit every cell, in order."] if self.strays(failure) else []
-        return [f"{line}{where}.", *strayed]
-
-    def advice(self, failure: Failure) -> list[str]:
-        return []
-
-    def panels(self, failure: Failure) -> list[Panel]:
-        old, at = failure.args[0], self.cell_of(failure.before)
-        entries = [where for _, breach in failure.broken for _, where in breach.entries]
-        broke = (at[0], *entries[0])[-2:] if entries else at
-        window = _around(old.shape, at if self.lesson and failure.kind != "exit" else broke)
-        origin = window[0].start, window[1].start
-        boards = {"old": old, "new": fast.run(old, 1)}
-        panels = [Panel(title, board[window], {}, origin) for title, board in boards.items()]
-        visits = {"Before": failure.before if self.lesson else None, "After": failure.after}
-        panels += [
-            self.panel(title, old, visit, window) for title, visit in visits.items() if visit
+        if self.as_in_lesson and fault.before and i < height:
+            between_rows = fault.before.loop == self.loops[0] or j == width
+            where = f", in row {i}" if between_rows else f", at cell {i, j}"
+        lines = [
+            f"The obligation “{self.blamed(fault)}” fails on the {height} x {width} board drawn "
+            f"here{where}."
         ]
-        if failure.final is not None:
-            panels.append(_marked("After", old, self.board(failure.final), (len(old), 0), window))
-        elif failure.after and not all(
-            s.start <= k < s.stop for k, s in zip(broke, window, strict=True)
-        ):
-            where = _around(old.shape, broke)
-            panels.append(self.panel("After, where it broke", old, failure.after, where))
+        if self.strays(fault):
+            lines.append("The loops do not visit every cell, in order.")
+        return lines
+
+    def panels(self, fault: Failure) -> list[Panel]:
+        """Draw the old and the new board, and then the states before and after the step."""
+        (old,) = fault.args
+        at = self.cell_of(fault.before)
+        entries = [index for _, breach in fault.broken for _, index in breach.entries]
+        broke = (at[0], *entries[0])[-2:] if entries else at  # an entry of `above` has no row
+        region = _around(old, at if self.as_in_lesson and fault.kind is not Kind.EXIT else broke)
+        panels = [_plain("old", old, region), _plain("new", fast.run(old, 1), region)]
+        if fault.before and self.as_in_lesson:
+            panels.append(self.panel("Before", old, fault.before, region))
+        if fault.after:
+            panels.append(self.panel("After", old, fault.after, region))
+            if not all(side.start <= k < side.stop for k, side in zip(broke, region, strict=True)):
+                elsewhere = _around(old, broke)
+                panels.append(self.panel("After, where it broke", old, fault.after, elsewhere))
+        elif fault.final is not None:
+            panels.append(_marked("After", old, self.board(fault.final), (len(old), 0), region))
         return panels
 
-    def panel(self, title: str, old: Board, visit: Visit, window: tuple[slice, slice]) -> Panel:
-        """Draw the board, with `above` and the sums, marking what a right run would not have."""
-        state, (i, j) = visit.state, self.cell_of(visit)
-        if not self.lesson:
-            return Panel(title, self.board(state)[window], {}, (window[0].start, window[1].start))
-        panel, right = _marked(title, old, self.board(state), (i, j), window), true_state(old, i, j)
+    def panel(self, title: str, old: Board, visit: Visit, region: Region) -> Panel:
+        """Draw the board, with `above` and the sums, marking what a correct run would not have."""
+        state = visit.state
+        if not self.as_in_lesson:
+            return _plain(title, self.board(state), region)
+        rows, columns = region
+        i, j = self.cell_of(visit)
+        panel = _marked(title, old, self.board(state), (i, j), region)
+        correct = true_state(old, i, j)
         if np.ndim(state.get("above", 0)) == 1:
             above = np.array(list(state["above"])[: old.shape[1]], dtype=bool)
-            differs = above != np.array(right["above"][: len(above)], dtype=bool)
-            panel.above = above[window[1]]
-            panel.marks["wrong"] += [(-1, int(c)) for c in np.flatnonzero(differs[window[1]])]
+            differs = above != np.array(correct["above"][: len(above)], dtype=bool)
+            panel.above = above[columns]
+            panel.marks["wrong"] += [(-1, int(c)) for c in np.flatnonzero(differs[columns])]
         if visit.loop == self.loops[1] and not visit.last:
-            focus = i - window[0].start, j - window[1].start
+            focus = i - rows.start, j - columns.start
             panel.marks["focus"] = [focus] if focus in np.ndindex(panel.cells.shape) else []
-            sums = {name: state[name] for name in ("left", "middle") if name in state}
-            panel.note = "\n".join(
-                f"{name} = {value}" + (f" (old sum: {right[name]})" if value != right[name] else "")
-                for name, value in sums.items()
-            )
+            sums = []
+            for name in ("left", "middle"):
+                if name in state:
+                    should = f" (old sum: {correct[name]})" if state[name] != correct[name] else ""
+                    sums.append(f"{name} = {state[name]}{should}")
+            panel.note = "\n".join(sums)
         return panel
 
 
-def _marked(title: str, old: Board, board: Board, at: Cell, window: tuple[slice, slice]) -> Panel:
-    top, left = window[0].start, window[1].start
-    shown = board[window]
-    marks: dict[str, list[Cell]] = {"old": [], "new": []}
-    for r, c in np.ndindex(shown.shape):
-        marks["new" if is_new(r + top, c + left, *at) else "old"].append((r, c))
-    marks["wrong"] = cells_of(shown != true_state(old, *at)["board"][window])
-    return Panel(title, shown, marks, (top, left))
+def _plain(title: str, board: Board, region: Region) -> Panel:
+    rows, columns = region
+    return Panel(title, board[region], {}, (rows.start, columns.start))
 
 
-def _around(shape: tuple[int, ...], at: Any) -> tuple[slice, slice]:
-    top, left = corner_around(at, shape, SPAN)
+def _marked(title: str, old: Board, board: Board, at: Cell, region: Region) -> Panel:
+    """Draw a board as it is just before a cell is done, marking each cell old, new or wrong."""
+    panel = _plain(title, board, region)
+    top, left = panel.origin
+    panel.marks = {"old": [], "new": []}
+    for r, c in np.ndindex(panel.cells.shape):
+        panel.marks["new" if is_done(r + top, c + left, *at) else "old"].append((r, c))
+    panel.marks["wrong"] = cells_of(panel.cells != true_state(old, *at)["board"][region])
+    return panel
+
+
+def _around(board: Board, at: Sequence[int]) -> Region:
+    top, left = corner_around((at[0], at[1]), board.shape, SPAN)
     return slice(top, top + SPAN), slice(left, left + SPAN)

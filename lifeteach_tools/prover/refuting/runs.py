@@ -4,7 +4,7 @@ A run can also put a loop into a given state, which is how a counterexample that
 is replayed.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import islice
 from types import FrameType
@@ -17,14 +17,16 @@ from lifeteach_tools.running.heads import Turns, Watcher
 from lifeteach_tools.running.limits import Stopped
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import assigned_in, defaults, parameters
-from lifeteach_tools.running.values import copied
+from lifeteach_tools.running.values import Arguments, copied
 
-MOST_TURNS = 10_000  # of one `while` loop, unless the input is large
-T = TypeVar("T")
+MOST_TURNS = 10_000  # of one loop, unless the run is told otherwise
+MOST_BITS = 100_000  # a number beyond this is running away, and soon one product will take minutes
+Key = TypeVar("Key")
+Watch = Callable[[Loop, int], bool]  # says whether to record a loop's head after so many turns
 
 
-class Endless(Stopped):
-    """A `while` loop has taken far more turns than its input can account for."""
+class CutOff(Stopped):
+    """A loop has taken too many turns to follow. That does not mean that it would never stop."""
 
     def __init__(self, loop: Loop) -> None:
         self.loop = loop
@@ -51,46 +53,54 @@ class Jump:
 
     loop: Loop
     turn: int
-    values: dict[str, Any]
+    values: dict[str, object]
+
+
+def early_turns(loop: Loop, turn: int) -> bool:
+    """Each visit copies the whole state, so record only these, and each loop's last head."""
+    return turn < 1000
+
+
+def no_turns(loop: Loop, turn: int) -> bool:
+    return False
 
 
 @dataclass
 class Run(Watcher):
     """One call, on copies of the arguments. Use `go` under `limited`."""
 
-    function: Callable[..., Any]
-    args: Sequence[Any]
+    function: Callable[..., object]
+    args: Arguments
     followed: Collection[Loop]
-    jumps: list[Jump] | None = None
-    watched: Callable[[Loop, int], bool] = lambda loop, turn: True  # the turns to record
+    watch: Watch = early_turns
+    jumps: list[Jump] | None = None  # of a replay, which stops at the next head after them
     wraps: bool = False  # whether a negative index counts from the end, as it really does
     hooked: bool = True  # if not, the function itself is called, and none of its variables is seen
-    patience: int = 0  # more turns for a `while` loop, as the numbers in the code may call for
-    arrivals: int = 0
-    visits: list[Visit] = field(default_factory=list)
+    error: BaseException | None = None  # what `go` raised, if its caller keeps it here
     final: dict[str, Any] = field(default_factory=dict)  # what `ensures` sees
 
-    def go(self) -> None:
+    def go(self, most_turns: int = MOST_TURNS) -> None:
         super().__init__(self.followed)
-        self.latest: dict[Turns, Visit] = {}  # a head that is recorded, until its test is made
+        self.most_turns = most_turns
+        self.arrivals = 0
+        self.visits: list[Visit] = []
+        self.untested: dict[Turns, Visit] = {}  # a head that is recorded, until its test is made
         self.jumped: set[Turns] = set()
+        self.negative: NegativeIndex | None = None
         given = dict(zip(parameters(self.function), self.args, strict=False))
         self.olds = {f"old_{n}": value for n, value in (defaults(self.function) | given).items()}
         given = {name: copied(value) for name, value in given.items()}
-        size = sum(abs(int(a)) if np.ndim(a) == 0 else np.size(a) for a in self.args)
-        self.most_turns = MOST_TURNS + 10 * size + self.patience
-        self.negative: NegativeIndex | None = None
+        function = self.called(self.function) if self.hooked else self.function
         try:
-            function = self.called(self.function) if self.hooked else self.function
             result = function(*given.values())
         finally:
             if self.negative:  # which the function's own `except IndexError` may have caught
                 raise self.negative
         # The caller sees the arrays that it passed, whatever their names came to mean.
-        arrays = {n: v for n, v in given.items() if isinstance(v, list | np.ndarray)}
+        arrays = {n: value for n, value in given.items() if isinstance(value, list | np.ndarray)}
         self.final = self.final | arrays | self.olds | {"result": result}
 
-    def index(self, key: T) -> T:
+    def index(self, key: Key) -> Key:
         try:
             return key if self.wraps else not_negative(key)
         except NegativeIndex as error:
@@ -111,37 +121,50 @@ class Run(Watcher):
         assigned = assigned_in([jump.loop.node])
         for name, value in jump.values.items():
             if name not in assigned and isinstance(value, list | bytearray | np.ndarray):
-                turns.frame.f_locals[name][:] = value
+                _overwrite(turns.frame.f_locals[name], value)
         return {name: copied(value) for name, value in jump.values.items()}
 
     def at_head(self, turns: Turns) -> None:
         assert turns.loop
         self.arrivals += 1
-        is_while = turns.items is None
-        if is_while and (turns.turn > self.most_turns or _huge(turns.frame.f_locals.values())):
-            raise Endless(turns.loop)
-        if all(self.watched(t.loop, t.turn) for t in self.running if t.loop):
+        if turns.turn > self.most_turns or turns.turn < 100 and _runs_away(turns.frame):
+            raise CutOff(turns.loop)
+        if self.watch(turns.loop, turns.turn):
             self.record(turns.loop, turns)
 
-    def record(self, loop: Loop, turns: Turns) -> None:
-        variables = turns.frame.f_locals
-        state = {f"turn_{t.loop.number}": t.turn for t in self.running if t.loop}
-        state["turn"] = turns.turn
-        state |= {n: copied(variables[n], levels=3) for n in loop.variables if n in variables}
-        if loop.counter:
-            state |= turns.counter
-        state |= self.olds
-        self.latest[turns] = Visit(loop, state, False, turns.turn, self.arrivals)
-        self.visits.append(self.latest[turns])
-
     def after_test(self, turns: Turns, goes_on: bool) -> None:
-        if visit := self.latest.pop(turns, None):
+        if not goes_on and turns.loop and turns not in self.untested and self.watch is early_turns:
+            self.record(turns.loop, turns)
+        if visit := self.untested.pop(turns, None):
             visit.last = not goes_on
             if self.jumps is not None and turns not in self.jumped:
                 raise Arrived
         self.jumped.discard(turns)
 
+    def record(self, loop: Loop, turns: Turns) -> None:
+        """Copy the state at a head, unless a loop around this one is on an unwatched turn."""
+        running = {each.loop: each.turn for each in self.running if each.loop}
+        if not all(outer == loop or self.watch(outer, turn) for outer, turn in running.items()):
+            return
+        variables = turns.frame.f_locals
+        state: dict[str, object] = {f"turn_{each.number}": turn for each, turn in running.items()}
+        state["turn"] = turns.turn
+        state |= {n: copied(variables[n], levels=3) for n in loop.variables if n in variables}
+        if loop.counter:
+            state |= turns.counter
+        visit = Visit(loop, state | self.olds, False, turns.turn, self.arrivals)
+        self.untested[turns] = visit
+        self.visits.append(visit)
 
-def _huge(values: Iterable[object]) -> bool:
-    """Notice a number that is running away before one multiplication takes minutes."""
-    return any(type(value) is int and value.bit_length() > 100_000 for value in values)
+
+def _overwrite(target: Any, value: Any) -> None:
+    """Give a list new entries in place. A grid keeps its rows, which other variables may name."""
+    if type(value) is list and value and type(value[0]) is list and len(target) == len(value):
+        for row, entries in zip(target, value, strict=True):
+            row[:] = entries
+    else:
+        target[:] = value
+
+
+def _runs_away(frame: FrameType) -> bool:
+    return any(type(n) is int and n.bit_length() > MOST_BITS for n in frame.f_locals.values())

@@ -1,196 +1,335 @@
-"""Holding real runs to a contract. Nothing is called refuted unless it is seen to fail here."""
+"""Holding real runs to a contract. Nothing is called refuted unless it is seen to fail here.
+
+A run is limited by counting its turns and its calls, so a busy machine changes no result. The
+limit in seconds is only for what cannot be counted, such as one enormous multiplication.
+"""
 
 import ast
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import Any
+from functools import cached_property
+from itertools import count
+from math import prod
+from types import FrameType
+from typing import TypeVar, cast
 
-import numpy as np
-
-from lifeteach_tools.prover.clauses import Claim, State, breach, holds, true_in_python, value_of
-from lifeteach_tools.prover.contract import Arguments, Contract
-from lifeteach_tools.prover.refuting.refutation import Failure
-from lifeteach_tools.prover.refuting.runs import Arrived, Endless, Jump, Run, Visit
+from lifeteach_tools.prover import inputs
+from lifeteach_tools.prover.clauses import Variables, breach, truth, value_of
+from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.model.goals import Kind, Undecided
+from lifeteach_tools.prover.model.specification import Claim
+from lifeteach_tools.prover.refuting import pitfalls
+from lifeteach_tools.prover.refuting.endless import never_stops
+from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure, StuckMeasure
+from lifeteach_tools.prover.refuting.reasons import Truth
+from lifeteach_tools.prover.refuting.runs import (
+    MOST_TURNS,
+    Arrived,
+    CutOff,
+    Jump,
+    Run,
+    Visit,
+    Watch,
+    early_turns,
+    no_turns,
+)
 from lifeteach_tools.running import shrink
-from lifeteach_tools.running.limits import Limits, OutOfTime
+from lifeteach_tools.running.limits import Budget, Limits, Outcome, OutOfTime, Stopped
 from lifeteach_tools.running.loops import Loop, loops_of
-from lifeteach_tools.running.source import defaults
+from lifeteach_tools.running.source import defaults, family, names_in
+from lifeteach_tools.running.values import Arguments
 
 Test = Callable[[Arguments], Failure | None]
-Watch = Callable[[Loop, int], bool]
+Result = TypeVar("Result")
+
+TRIALS = 500  # inputs that are tried before the code is taken to be correct
+PATIENT_TURNS = 1_200_000  # shared between the first few runs that need more
+MOST_CALLS = 20_000  # of recursive functions, in one run
+MOST_UNFINISHED = 5  # a search gives up after this many runs that were too long
 
 
-def early_turns(loop: Loop, turn: int) -> bool:
-    """Each visit copies the whole state, so leave it to the solver to point to any later turn."""
-    return turn < 1000
-
-
-class TooSlow(Exception):
-    """A real run took too long to say anything about."""
+class Unfinished(Stopped):
+    """A run was too long or too deep to follow, which shows nothing about it either way."""
 
 
 class Tester:
-    def __init__(self, contract: Contract, limits: Limits) -> None:
-        self.contract, self.limits = contract, limits
-        self.whiles = [
-            loop for loop in loops_of(contract.function) if isinstance(loop.node, ast.While)
-        ]
-        # Hooks make a run slow, so use them only to stop a `while` or to see the last variables.
-        code = contract.function.__code__
-        arrays = {name for name, shape in contract.shapes.items() if shape.container}
-        wanted = {source for claim in contract.ensures for source in claim.sources().values()}
-        self.hooked = bool(self.whiles or {*code.co_varnames, *code.co_cellvars} - arrays & wanted)
+    """Runs one function on real inputs, and remembers what the runs have shown."""
+
+    def __init__(self, contract: Contract, limits: Limits, budget: Budget) -> None:
+        self.contract = contract
+        self.limits = limits
+        self.budget = budget
+        self.loops = loops_of(contract.function)
+        self.recursive = _recursive_names(contract)
+        self.needs_watching = _needs_watching(contract, self.loops)
+        self.readable = False  # whether the model has read the code, which so has no hidden state
+        self.stops = False  # whether every loop is proved to stop
+        self.patience = {"results": PATIENT_TURNS, "heads": PATIENT_TURNS}
+        self.cut_off: list[Arguments] = []  # inputs of long runs that were not proved endless
+        self.too_deep = False  # whether some input went untested because of recursion
         self.counts_back = False  # whether `ensures` has been true only by a negative index
-        self.stops = False  # whether that has been proved, however long a run may take
+        self.dropped: list[Arguments] = []  # inputs for which `requires` gives no answer
+        self.passed = 0  # runs in which the whole invariant held
+        self.visits: list[Visit] = []  # some heads of those runs
         # For each `while` loop, the measures that no run has ruled out.
         self.measures = {loop: list(claims) for loop, claims in contract.measures.items()}
 
-    def guarded(self, action: Callable[..., Any], *args: Any) -> Any:
-        """Call something that calls the user's clauses, which might never finish."""
-        outcome = self.limits.call(action, *args)
-        if outcome.error is not None:
-            raise outcome.error if isinstance(outcome.error, Exception) else TooSlow
-        return outcome.value
+    # Choosing inputs
 
-    def starting(self, args: Arguments) -> dict[str, Any]:
-        given = defaults(self.contract.function) | dict(
-            zip(self.contract.shapes, args, strict=True)
-        )
+    def starting(self, args: Arguments) -> dict[str, object]:
+        """Return the state at the call, which is what `requires` sees."""
+        given = defaults(self.contract.function)
+        given.update(zip(self.contract.shapes, args, strict=True))
         return given | {f"old_{name}": value for name, value in given.items()}
 
-    def allowed(self, args: Arguments) -> bool:
-        shapes = zip(self.contract.shapes.values(), args, strict=True)
-        if any(shape.least and min(np.shape(arg)) < shape.least for shape, arg in shapes):
-            return False
-        return all(self.guarded(holds, c, self.starting(args)) for c in self.contract.requires)
+    def allows(self, args: Arguments) -> bool:
+        """Say whether the contract covers an input."""
+        for shape, arg in zip(self.contract.shapes.values(), args, strict=True):
+            if shape.least and min(inputs.sides(arg)) < shape.least:
+                return False
+        answers = set()
+        with suppress(Unfinished):
+            for claim in self.contract.requires:
+                answers.add(self.call(truth, claim, self.starting(args)))
+                if Truth.FALSE in answers:
+                    return False
+            if answers & {Truth.RAISES, Truth.RETURNS_NOTHING}:
+                self.dropped.append(args)
+            return answers <= {Truth.TRUE}
+        return False
 
-    def trials(self, most: int) -> list[Arguments]:
+    @cached_property
+    def allowed(self) -> list[Arguments]:
+        return list(filter(self.allows, self.contract.trials()))
+
+    def trials(self, most: int = TRIALS) -> list[Arguments]:
         """List allowed inputs: the smallest, and then an even spread of the rest."""
-        found = filter(self.allowed, self.contract.trials())
-        first = list(islice(found, most // 2))
-        rest = list(found)
-        return first + rest[:: -(len(rest) // len(first) + 1)][::-1] if first else []
+        half = most // 2
+        rest = self.allowed[half:]
+        return self.allowed[:half] + rest[:: -(len(rest) // half + 1)][::-1]
 
-    def go(self, run: Run) -> BaseException | None:
-        run.patience = min(2 * max(self.contract.constants, default=0), 200_000)
-        error = self.limits.call(run.go).error
-        if isinstance(error, OutOfTime):
-            raise TooSlow
-        return error
+    def unanswered(self, args: Arguments) -> Failure:
+        """Explain why `requires` gives no answer for one of the inputs that it dropped."""
+        broken = self.call(self.broken, self.contract.requires, self.starting(args))
+        return Failure(Kind.START, args, broken=broken)
+
+    # Running
+
+    def attempt(self, action: Callable[..., object], *args: object) -> Outcome:
+        """Call something that calls the user's code, which might never finish."""
+        calls = count()
+
+        def count_calls(frame: FrameType, *_: object) -> None:
+            if frame.f_code.co_name in self.recursive and next(calls) > MOST_CALLS:
+                raise Unfinished
+
+        outcome = self.limits.call(action, *args, tracer=count_calls if self.recursive else None)
+        if isinstance(outcome.error, OutOfTime) or self.budget.spent():
+            raise Undecided
+        if isinstance(outcome.error, Unfinished | RecursionError):
+            self.too_deep = bool(self.recursive)
+            raise Unfinished
+        return outcome
+
+    def call(self, action: Callable[..., Result], *args: object) -> Result:
+        """Call one of our functions that calls the user's clauses."""
+        outcome = self.attempt(action, *args)
+        if isinstance(outcome.error, Exception):
+            raise outcome.error
+        if outcome.error:  # a clause has called `exit()` or `input()`
+            raise Unfinished
+        return cast(Result, outcome.value)
+
+    def go(self, run: Run, most_turns: int = MOST_TURNS) -> Run:
+        """Make a run, leaving in `run.error` whatever the function raised."""
+        size = sum(_entries(arg) if inputs.sides(arg) else abs(int(arg)) for arg in run.args)
+        run.error = self.attempt(run.go, most_turns + 10 * min(size, 20_000)).error
+        return run
+
+    def go_on(self, run: Run, purpose: str) -> None:
+        """Make a run again if it was cut off, with far more turns, while there are any to spare."""
+        if isinstance(run.error, CutOff) and self.patience[purpose] > 0:
+            self.go(run, self.patience[purpose])
+            self.patience[purpose] -= max(run.arrivals, PATIENT_TURNS // 3)
+
+    # The tests. Each returns what went wrong, if anything did, or else raises Unfinished.
 
     def wrong_result(self, args: Arguments) -> Failure | None:
-        """Run the function as it is, and see if it raises or breaks `ensures`."""
-        run = Run(
-            self.contract.function,
-            args,
-            self.whiles,
-            watched=lambda *_: False,
-            wraps=True,
-            hooked=self.hooked,
+        """Run the function as it is, and see if it raises, never stops or breaks `ensures`."""
+        function = self.contract.function
+        run = self.go(
+            Run(function, args, self.loops, no_turns, wraps=True, hooked=self.needs_watching)
         )
-        error = self.go(run)
-        return self.guarded(self.ending, run, error, None)  # type: ignore[no-any-return]
+        if isinstance(run.error, CutOff) and not self.stops and len(self.cut_off) < MOST_UNFINISHED:
+            seen = self.go(Run(function, args, self.loops, wraps=True))
+            if never_stops(run.error.loop, seen.visits, self.readable, self.budget):
+                return Failure(Kind.ENDS, args, run.error.loop)
+            self.cut_off.append(args)
+        self.go_on(run, "results")
+        return self.call(self.ending, run, None)
 
-    def ending(self, run: Run, error: BaseException | None, before: Visit | None) -> Failure | None:
-        args = tuple(run.args)
-        if isinstance(error, Endless):
-            # On large numbers, a loop may have good reason to be long.
-            small = all(abs(int(n)) < 10 for arg in args for n in np.ravel(np.array(arg, object)))
-            endless = Failure("ends", args, error.loop, before, error=error)
-            return endless if small and not self.stops else None
-        if error is not None:
-            return Failure("safe", args, before=before, error=error)
-        state = run.final | self.contract.ghosts(self.starting(args))
-        doubted = self.broken(self.contract.ensures, state)
-        if broken := [pair for pair in doubted if not true_in_python(pair[0], state, {})]:
-            return Failure("exit", args, before=before, final=run.final, broken=broken)
-        self.counts_back |= bool(doubted)
-        return None
+    def wrong_code(self, args: Arguments) -> Failure | None:
+        """Like `wrong_result`, but pass over what is the contract's fault."""
+        failure = self.wrong_result(args)
+        return None if failure and failure.blames_contract else failure
 
-    def broken(self, claims: Iterable[Claim], state: State) -> list[Any]:
-        return [(claim, found) for claim in claims if (found := breach(claim, state))]
-
-    def first_fault(self, args: Arguments, watched: Watch = early_turns) -> Failure | None:
+    def first_fault(self, args: Arguments, watch: Watch = early_turns) -> Failure | None:
         """Follow a real run, head by head, to the first thing that goes wrong."""
-        run = Run(
-            self.contract.function, args, {*self.contract.invariants, *self.whiles}, watched=watched
-        )
-        error = self.go(run)
-        return self.guarded(self.judge, run, error, 0)  # type: ignore[no-any-return]
+        run = self.go(Run(self.contract.function, args, self.loops, watch))
+        with suppress(Unfinished):
+            return self.judged(run)
+        self.go_on(run, "heads")
+        return self.judged(run)
+
+    def judged(self, run: Run) -> Failure | None:
+        failure = self.call(self.judge, run)
+        if not failure:
+            self.passed += 1
+            self.visits += run.visits[:20]
+        return failure
 
     def replay(self, args: Arguments, jumps: list[Jump]) -> Failure | None:
         """Put the real function into a state that the invariant allows, and take one step."""
-        run = Run(self.contract.function, args, self.contract.invariants, list(jumps))
-        error = self.go(run)
+        function = self.contract.function
+        run = self.go(Run(function, args, self.contract.invariants, _every_turn, list(jumps)))
         if run.jumps or len(run.visits) < len(jumps):
             return None
-        failure: Failure | None = self.guarded(self.judge, run, error, len(jumps))
+        failure = self.call(self.judge, run)
         if failure and failure.after in run.visits[: len(jumps)]:
-            return None  # the invariant does not allow it after all
+            return None  # the invariant does not allow that state after all
         return failure
 
-    def judge(self, run: Run, error: BaseException | None, jumps: int) -> Failure | None:
-        """Find the first head that breaks a clause or a measure, or else see how the run ended."""
-        args, before, serial = tuple(run.args), None, 0
-        ghosts, latest = self.contract.ghosts(self.starting(args)), dict[Loop, Visit]()
-        for visit in run.visits[:200] if isinstance(error, Endless) else run.visits:
-            loop, again = visit.loop, visit.turn > 0
-            before, serial = before if serial + 1 == visit.serial else None, visit.serial
-            if loop not in self.contract.invariants:
-                continue  # a `while` that is watched only in case it never stops
-            claims = self.contract.invariants[loop]
-            claims = [c for c in claims if not c.guessed and (c.at_exit or not visit.last)]
-            if broken := self.broken(claims, visit.state | ghosts):
-                return Failure(
-                    "step" if again else "start", args, loop, before, visit, broken=broken
-                )
-            if again and not visit.last and loop in latest and latest[loop].turn + 1 == visit.turn:
-                if stuck := self.no_progress(args, latest[loop], visit, real=not jumps):
-                    return stuck
-            latest[loop] = before = visit
-        if isinstance(error, Arrived):
-            return None
-        is_last_head = serial == run.arrivals
-        return self.ending(
-            run, error, before if is_last_head or isinstance(error, Endless) else None
-        )
+    # Judging a run
 
-    def no_progress(
-        self, args: Arguments, before: Visit, after: Visit, real: bool
-    ) -> Failure | None:
-        """A measure that was only guessed is dropped if a real run shows that it does not fall."""
+    def broken(self, claims: Iterable[Claim], state: Variables) -> list[BrokenClause]:
+        broken = [BrokenClause(c, found) for c in claims if (found := breach(c, state))]
+        if any(clause.breach.truth is Truth.TOO_DEEP for clause in broken):
+            raise Unfinished
+        return broken
+
+    def judge(self, run: Run) -> Failure | None:
+        """Find the first head that breaks a clause or a measure, or else see how the run ended."""
+        ghosts = self.contract.ghosts(self.starting(run.args))
+        before: Visit | None = None  # the head just before this one, if it was recorded
+        latest: dict[Loop, Visit] = {}
+        serial = 0
+        for visit in run.visits:
+            loop = visit.loop
+            if visit.serial != serial + 1:
+                before = None
+            serial = visit.serial
+            if loop not in self.contract.invariants:
+                continue
+            claims = self.contract.invariants[loop]
+            due = [c for c in claims if not c.guessed and (c.at_exit or not visit.last)]
+            if broken := self.broken(due, visit.state | ghosts):
+                kind = Kind.STEP if visit.turn else Kind.START
+                return Failure(kind, run.args, loop, before, visit, broken=broken)
+            if not visit.last and loop in latest and latest[loop].turn + 1 == visit.turn:
+                if stuck := self.stuck_measure(latest[loop], visit, real=run.jumps is None):
+                    return Failure(Kind.ENDS, run.args, loop, latest[loop], visit, measure=stuck)
+            latest[loop] = before = visit
+        if isinstance(run.error, Arrived):
+            return None
+        return self.ending(run, before if serial == run.arrivals else None)
+
+    def ending(self, run: Run, before: Visit | None) -> Failure | None:
+        """Judge how a run ended. `before` is its last loop head."""
+        if isinstance(run.error, CutOff):
+            raise Unfinished
+        if run.error is not None:
+            refusal = pitfalls.refusal_behind(run.error, self.contract)
+            return Failure(Kind.SAFE, run.args, before=before, error=run.error, refusal=refusal)
+        state = run.final | self.contract.ghosts(self.starting(run.args))
+        doubted = self.broken(self.contract.ensures, state)
+        broken = [each for each in doubted if each.breach.truth is not Truth.NEGATIVE_INDEX]
+        self.counts_back |= len(broken) < len(doubted)
+        if not broken:
+            return None
+        false = [each for each in broken if each.breach.truth is Truth.FALSE]
+        return Failure(Kind.EXIT, run.args, before=before, final=run.final, broken=false or broken)
+
+    def stuck_measure(self, before: Visit, after: Visit, real: bool) -> StuckMeasure | None:
+        """See whether a turn brought the measure down. A real run drops a guess that it did not."""
         measures = self.measures.get(after.loop, [])
         for claim in measures[:] if real else measures[:1]:
-            values: list[Any] = [None, None]
+            old = new = None
             with suppress(Exception):
-                values = [int(value_of(claim, visit.state)) for visit in (before, after)]
-            if None in values or not (values[0] >= 0 and values[1] < values[0]):
+                old, new = (int(value_of(claim, visit.state)) for visit in (before, after))
+            if old is None or new is None or old < 0 or new >= old:
                 if not (real and claim.guessed):
-                    measure = claim, values[0], values[1]
-                    return Failure("ends", args, after.loop, before, after, measure=measure)
+                    return StuckMeasure(claim, old, new)
                 measures.remove(claim)
         return None
 
+    # Searching
+
+    def first(self, test: Test, trials: Iterable[Arguments]) -> Failure | None:
+        """Return the failure of the first input that fails a test."""
+        unfinished = 0
+        for args in trials:
+            try:
+                if failure := test(args):
+                    return failure
+            except Unfinished:
+                unfinished += 1
+                if unfinished == MOST_UNFINISHED:
+                    break
+        return None
+
+    def shrunk(self, test: Test, trials: Sequence[Arguments]) -> Failure | None:
+        """Find an input that fails a test, and then simplify it for as long as it still fails."""
+        failure = simpler = self.first(test, trials)
+        while simpler and sum(map(_entries, simpler.args)) <= 40:
+            failure = simpler
+            simpler = self.first(test, filter(self.allows, shrink.smaller(simpler.args)))
+        return failure
+
     def smallest(self, test: Test, trials: Sequence[Arguments]) -> Failure | None:
         """Find the simplest input that fails a test. An empty list shows little, so avoid one."""
-        failure = self.simplified(test, trials)
+        failure = self.shrunk(test, trials)
         if not failure or _shortest(failure.args) > 0:
             return failure
 
-        def alike(args: Arguments) -> Failure | None:
+        def fails_alike(args: Arguments) -> Failure | None:
             other = test(args) if _shortest(args) > 1 else None
             return other if other and other.kind == failure.kind else None
 
-        return self.simplified(alike, trials) or failure
+        return self.shrunk(fails_alike, trials) or failure
 
-    def simplified(self, test: Test, trials: Sequence[Arguments]) -> Failure | None:
-        failure = simpler = next(filter(None, map(test, trials)), None)
-        while simpler and sum(map(np.size, simpler.args)) <= 40:
-            failure, allowed = simpler, filter(self.allowed, shrink.smaller(simpler.args))
-            simpler = next(filter(None, map(test, allowed)), None)
-        return failure
+
+def _every_turn(loop: Loop, turn: int) -> bool:
+    return True
+
+
+def _entries(value: object) -> int:
+    return prod(inputs.sides(value))
 
 
 def _shortest(args: Arguments) -> int:
-    return min((side for arg in args for side in np.shape(arg)), default=2)
+    return min((side for arg in args for side in inputs.sides(arg)), default=2)
+
+
+def _needs_watching(contract: Contract, loops: list[Loop]) -> bool:
+    """Watching makes a run slow, so do it only to stop a long loop or to see the last variables."""
+    arrays = set(pitfalls.mutable(contract))
+    code = contract.function.__code__
+    variables = {*code.co_varnames, *code.co_cellvars} - arrays
+    return (
+        any(isinstance(loop.node, ast.While) for loop in loops)
+        or len(arrays) < len(contract.shapes)  # a number may set the length of a `for` loop
+        or any(variables.intersection(claim.sources().values()) for claim in contract.ensures)
+    )
+
+
+def _recursive_names(contract: Contract) -> set[str]:
+    """Name the functions that call themselves, in the code and in the clauses."""
+    claims = [*contract.requires, *contract.ensures, *contract.clauses]
+    functions = [contract.function, *(claim.clause for claim in claims)]
+    trees = {tree for function in functions for _, tree in family(function)}
+    return {
+        node.name
+        for tree in trees
+        for node in ast.walk(tree)
+        if isinstance(node, ast.FunctionDef) and node.name in names_in(node.body, ast.Load)
+    }

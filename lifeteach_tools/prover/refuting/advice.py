@@ -1,0 +1,228 @@
+"""What to try next, in words. Each function chooses by the fields that hints.py filled in."""
+
+import ast
+from collections.abc import Iterable
+
+from lifeteach_tools.prover.clauses import needs
+from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.model.goals import Goal, Kind
+from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
+from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth
+from lifeteach_tools.running.loops import Loop
+from lifeteach_tools.running.source import family
+from lifeteach_tools.running.values import brief
+
+NEGATIVE_INDEX = (
+    "To count from the end on purpose, start from the length: write `word[len(word) - 1 - i]` for "
+    "`word[-1 - i]`. If the index is not meant to be negative, test it with `if` before you use it."
+)
+
+
+def listed(names: Iterable[str]) -> str:
+    """Write names as "`a`, `b` and `c`"."""
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _require(wrong: Failure) -> str:
+    return f"add `{wrong.requirement}` to the list `requires=[...]`"
+
+
+def _forgot_to_return(wrong: Failure) -> bool:
+    asked = [name for claim, _ in wrong.broken for name in needs(claim.clause)]
+    return wrong.final is not None and wrong.final["result"] is None and "result" in asked
+
+
+def on_code(fault: Failure, wrong: Failure, stepper: str) -> list[str]:
+    if wrong.requirement:
+        return [
+            "If the function is not meant for such an input, it is the contract that must say so: "
+            f"{_require(wrong)}, and every test passes. Otherwise, mend the code for this case."
+        ]
+    if _forgot_to_return(wrong):
+        return ["`ensures` asks for `result`, but nothing is returned here. Is a `return` missing?"]
+    if wrong.kind is Kind.ENDS:
+        return ["Check that every turn changes what the loop tests, and brings the end nearer."]
+    lines = [f"To watch it happen a line at a time, run {stepper}."]
+    if wrong.kind is Kind.EXIT:
+        lines.append("If that result is the one that you meant, mend `ensures` instead.")
+    return lines
+
+
+def on_refusal(wrong: Failure) -> str:
+    if wrong.requirement:
+        return f"The function is not meant for such an input, so say that: {_require(wrong)}."
+    return (
+        "If the function is meant to refuse this input, add a clause to `requires=[...]` that "
+        "rules it out. If it should accept it, look at the test that leads to this line."
+    )
+
+
+def on_no_answer(wrong: Failure) -> list[str]:
+    if _forgot_to_return(wrong) and wrong.broken[0].breach.truth is Truth.RAISES:
+        return [
+            "The function returns nothing here, so `result` is None. If it should return a value, "
+            "add the `return`. If it changes a list in place, ask for that list by its name."
+        ]
+    if wrong.requirement:
+        return [
+            f"Mend the clause, or if the function is not meant for this input, {_require(wrong)}."
+        ]
+    lines = [on_clause(wrong.broken[0])]
+    if wrong.final and wrong.final["result"] is not None and wrong.broken[0].breach.error:
+        lines.append("If that is not the result that you meant, the code needs mending too.")
+    return lines
+
+
+def on_clause(broken: BrokenClause) -> str:
+    """Say how to mend a clause that gives neither true nor false."""
+    breach = broken.breach
+    if breach.truth is Truth.RETURNS_NOTHING:
+        return (
+            "Every path through a clause must `return` true or false. Is a last `return` missing?"
+        )
+    if breach.truth is Truth.OVERFLOWS:
+        return "Work in Python's integers, which cannot overflow: `sum(int(x) for x in values)`."
+    if isinstance(breach.error, NegativeIndex):
+        return f"A clause may not use a negative index. {NEGATIVE_INDEX}"
+    if isinstance(breach.error, IndexError):
+        return (
+            "An index in the clause goes past the end. Check the ends of its range: a clause that "
+            "looks at entry `p + 1` must stop one place early."
+        )
+    if isinstance(breach.error, UnboundLocalError):
+        return (
+            "A clause can use only what has a value before the first turn. To say how far a loop "
+            "has got, ask for `turn`, the number of turns that it has finished: in "
+            "`for x in values`, the entries done so far are `values[:turn]`."
+        )
+    if isinstance(breach.error, NameError):
+        return "Check the spelling, and give the clause a parameter for each variable that it uses."
+    return (
+        "Mend the clause so that it gives true or false here too, as by testing for "
+        "this case first."
+    )
+
+
+def on_false_invariant(fault: Failure, stepper: str) -> str:
+    if fault.measure:
+        return (
+            "Give `decreases` a number that counts the work still to do, such as `len(values) - k`."
+        )
+    if fault.broken[0].breach.truth is not Truth.FALSE or fault.broken[0].breach.error:
+        return on_clause(fault.broken[0])
+    if fault.kind is Kind.START:
+        return (
+            "An invariant must be true before the first turn, when nothing is done yet. Change the "
+            "clause so that it is true of these first values. If the function is not meant for "
+            "this input, rule it out with `requires`."
+        )
+    if fault.after and fault.after.last:
+        return (
+            "This is the loop's last visit to its head, when it is about to stop. An "
+            "invariant must "
+            "be true then as well, so change the clause to take in this state."
+        )
+    return (
+        f"Change the clause to say what the loop has really done so far. To watch, run {stepper}."
+    )
+
+
+def on_weak_invariant(fault: Failure, several_loops: bool) -> list[str]:
+    assert fault.weakness and fault.before
+    weakness = fault.weakness
+    loop = fault.before.loop
+
+    def add_a_clause(to: Loop) -> str:
+        return (
+            f"Give the loop on line {to.place.number} a clause" if several_loops else "Add a clause"
+        )
+
+    if weakness.bound:
+        return [
+            f"In every real run that was tried, `{weakness.bound}` is true at the head "
+            "of the loop, "
+            f"but here it is false. {add_a_clause(loop)} that says `{weakness.bound}`."
+        ]
+    if weakness.left_early:
+        done = "that it has been through"
+        if loop.counter or weakness.indices:
+            done = f"before it got to `{loop.counter or weakness.indices[0]}`"
+        return [
+            "A real run has already left the loop by this point, at a `return` or a `break`. "
+            f"{add_a_clause(loop)} that says why it is still going: what is true of all the "
+            f"entries {done}?",
+            *_about_turn(fault),
+        ]
+    if weakness.usual and weakness.odd:
+        really = " and ".join(f"`{name}` = {brief(weakness.usual[name])}" for name in weakness.odd)
+        name, changer = next(iter(weakness.odd.items()))
+        return [
+            f"At the same point, a real run has {really}. {add_a_clause(changer)} that says what "
+            f"`{name}` holds after any number of turns.",
+            *_about_turn(fault),
+        ]
+    if weakness.unmentioned:
+        return [
+            f"The loop changes {listed(weakness.unmentioned)}, of which the invariant "
+            "says nothing. "
+            f"{add_a_clause(loop)} that says what is true of it at the head of every turn."
+        ]
+    return [
+        "The proof knows only what the invariant says, and not how the loop got "
+        "there. Find what is "
+        "impossible about the “Before” state, and add a clause that rules it out."
+    ]
+
+
+def _about_turn(fault: Failure) -> list[str]:
+    assert fault.before
+    loop = fault.before.loop
+    if not isinstance(loop.node, ast.For) or loop.counter:
+        return []
+    return ["This loop has no index, so ask for `turn`, the number of turns that it has finished."]
+
+
+def on_unknown(left: list[Goal], contract: Contract, timed_out: bool) -> list[str]:
+    lines = ["Give it longer, as with `timeout=120`."] if timed_out else []
+    if not left:
+        return lines
+    goal = left[0]
+    if goal.kind is Kind.ENDS and goal.loop:
+        if all(measure.guessed for measure in contract.measures[goal.loop]):
+            return [
+                *lines,
+                "The prover cannot see why the loop stops. Give `decreases`: a "
+                "function whose value "
+                "is 0 or more, and goes down on every turn, such as `decreases=lambda "
+                "n, k: n - k`.",
+            ]
+    claims = [*contract.ensures, *contract.clauses]
+    nodes = [node for c in claims for _, tree in family(c.clause) for node in ast.walk(tree)]
+    if any(map(_is_nonlinear, [*nodes, *contract.nodes])):
+        lines.append(
+            "The solver is weak at multiplying or dividing one variable by another. "
+            "Try writing the "
+            "clause with the same operations as the code, or add the fact that you used on paper."
+        )
+    elif any(shape.container for shape in contract.shapes.values()):
+        lines.append(
+            "The solver does no induction of its own. Try saying the clause one entry at a time, "
+            "with `all(...)`, and in the same form as `ensures`."
+        )
+    else:
+        lines.append(
+            "The solver does no induction of its own. Try adding, as a clause, any fact that you "
+            "would need to do this step on paper."
+        )
+    return lines
+
+
+def _is_nonlinear(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(ast.Constant() | ast.List(), ast.Mult(), _):
+            return False
+        case ast.BinOp(_, operator, operand) | ast.AugAssign(_, operator, operand):
+            multiplies = isinstance(operator, ast.Mult | ast.FloorDiv | ast.Mod | ast.Pow)
+            return multiplies and not isinstance(operand, ast.Constant)
+    return False

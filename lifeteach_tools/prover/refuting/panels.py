@@ -1,0 +1,136 @@
+"""The pictures of a refutation: each list before and after, with the entries that matter marked."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from lifeteach_tools.pictures.panel import Panel, corner_around
+from lifeteach_tools.prover.clauses import Variables, needs
+from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.refuting import pitfalls
+from lifeteach_tools.prover.refuting.failure import Failure
+from lifeteach_tools.running.source import names_in, parameters
+from lifeteach_tools.running.values import brief, same
+
+SPAN = 12  # the most entries that are drawn along one side
+Index = tuple[int, ...]
+
+
+def worth_showing(failure: Failure, state: Variables, contract: Contract) -> dict[str, object]:
+    """Pick the variables that a reader needs, leaving out any that is about to be set."""
+    arguments = parameters(contract.function)
+    names = arguments
+    for visit in (failure.before, failure.after):
+        if visit and state is visit.state:
+            going_on = visit is failure.before and not visit.last
+            loop = visit.loop
+            names = [n for n in loop.variables if not (going_on and loop.starts_afresh(n))]
+            if isinstance(loop.node, ast.For) and not loop.counter:
+                names.append("turn")
+    asked = [name for claim, _ in failure.broken for name in needs(claim.clause)]
+    olds = [f"old_{name}" for name in arguments]  # the call shows these
+    return {
+        name: state[name]
+        for name in (*names, *asked)
+        if name in state and name not in olds and not callable(state[name])
+    }
+
+
+def draw(failure: Failure, contract: Contract) -> list[Panel]:
+    """Draw each argument that has changed as it was passed, and then every list in each state."""
+    panels = []
+    states = failure.states
+    usual = (failure.weakness.usual if failure.weakness else None) or {}
+    only_read = set()  # no entry of these is wrong, so the one that a clause is about is framed
+    for name, value in zip(parameters(contract.function), failure.args, strict=False):
+        if all(same(state.get(name, value), value) for state in states.values()):
+            only_read |= {name} - pitfalls.written(contract)
+        elif (cells := _cells(value)) is not None:
+            marks = {"focus": _entries(failure, f"old_{name}")}
+            panels.append(_panel(f"old_{name}", cells, marks, {}, {}))
+    for heading, state in states.items():
+        variables = worth_showing(failure, state, contract)
+        numbers = {name: value for name, value in variables.items() if _is_number(value)}
+        for name, value in variables.items():
+            if (cells := _cells(value)) is None:
+                continue
+            if heading == "Before":
+                marks = {"wrong": _differences(cells, _cells(usual.get(name)))}
+            else:
+                marks = {"focus" if name in only_read else "wrong": _entries(failure, name)}
+            pointers = {}
+            if state is not failure.final and cells.ndim == 1:
+                pointers = _pointers(name, variables, len(cells), contract)
+            panels.append(_panel(f"{heading}: {name}", cells, marks, pointers, numbers))
+            numbers = {}  # they are written once, under the first picture
+    return panels
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | np.generic)
+
+
+def _cells(value: object) -> np.ndarray[Any, Any] | None:
+    """Return a list, a string, a grid or an array as an array, or None if it cannot be drawn."""
+    if isinstance(value, str) or isinstance(value, list) and all(map(_is_number, value)):
+        return np.array(list(value), object)
+    if isinstance(value, list) and all(type(row) is list for row in value):
+        if len(set(map(len, value))) == 1 and all(_is_number(n) for row in value for n in row):
+            value = np.array(value)
+    if isinstance(value, np.ndarray) and (value.ndim == 1 or value.ndim == 2 and value.size):
+        return value
+    return None
+
+
+def _entries(failure: Failure, array: str) -> list[Index]:
+    """List the entries of an array that the broken clauses are about."""
+    return [at for _, breach in failure.broken for name, at in breach.entries if name == array]
+
+
+def _differences(cells: np.ndarray[Any, Any], usual: np.ndarray[Any, Any] | None) -> list[Index]:
+    if usual is None or cells.shape != usual.shape:
+        return []
+    return list(map(tuple, np.argwhere(cells != usual).tolist()))
+
+
+def _pointers(array: str, variables: Variables, length: int, contract: Contract) -> dict[str, int]:
+    """Find the variables that index an array, or from which such an index is worked out."""
+    names = set()
+    for node in contract.nodes:
+        match node:
+            case ast.Subscript(ast.Name(name), index) if name == array:
+                names |= names_in([index], ast.Load)
+            case ast.For(iter=ast.Name(name)) if name == array:
+                names.add("turn")
+    for node in contract.nodes:
+        if isinstance(node, ast.Assign) and names_in(node.targets, ast.Store) & names:
+            if not any(isinstance(part, ast.Subscript | ast.Tuple) for part in ast.walk(node)):
+                names |= names_in([node.value], ast.Load)  # as `low` and `high` give `middle`
+    found = {name: variables[name] for name in sorted(names) if type(variables.get(name)) is int}
+    return {name: at for name, at in found.items() if -1 <= at <= length}
+
+
+def _panel(
+    heading: str,
+    cells: np.ndarray[Any, Any],
+    marks: Mapping[str, Sequence[Index]],
+    pointers: dict[str, int],
+    numbers: Mapping[str, object],
+) -> Panel:
+    """Draw an array, or the part of a large one around its first mark."""
+    if cells.ndim == 1:
+        cells = np.array([list(cells)], object)
+    marked = {mark: [(0, *at)[-2:] for at in some] for mark, some in marks.items()}
+    spots = [at for some in marked.values() for at in some] + [(0, k) for k in pointers.values()]
+    row, column = spots[0] if spots else (0, 0)
+    top, left = corner_around((row, column), cells.shape, SPAN)
+    cells = cells[top : top + SPAN, left : left + SPAN]
+    inside = {
+        mark: sorted({(r - top, c - left) for r, c in some} & set(np.ndindex(cells.shape)))
+        for mark, some in marked.items()
+    }
+    near = {name: at for name, at in pointers.items() if left - 1 <= at <= left + cells.shape[1]}
+    note = "\n".join(f"{name} = {brief(n)}" for name, n in numbers.items() if name not in near)
+    return Panel(heading, cells, inside, (top, left), pointers=near, note=note)

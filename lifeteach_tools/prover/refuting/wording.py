@@ -1,0 +1,469 @@
+"""Every result of `prove`, put into words. Nothing is decided here, and nothing reads them back.
+
+Each message leads with who is at fault, goes on to the evidence, and ends with what to try next,
+which comes from advice.py. A line is a paragraph, and one that is indented is a line of code.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from lifeteach_tools.pictures.panel import Panel
+from lifeteach_tools.prover.clauses import title, wording
+from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.model.goals import Goal, Kind, Miswritten, Unsupported
+from lifeteach_tools.prover.model.specification import Claim, Shape
+from lifeteach_tools.prover.proof import Cause, Party, Proof
+from lifeteach_tools.prover.refuting import advice, panels, pitfalls
+from lifeteach_tools.prover.refuting.advice import listed
+from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
+from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth
+from lifeteach_tools.prover.refuting.testing import Tester
+from lifeteach_tools.running.loops import Loop
+from lifeteach_tools.running.source import Place, parameters, raised_at
+from lifeteach_tools.running.values import Arguments, brief, same
+
+SAFE = "every index in range"
+ENDS = "termination"
+COUNTS_BACK = (
+    "an index in `ensures` comes out negative. Count from the length instead, as in "
+    "`values[len(values) - 1 - p]`"
+)
+AT_FAULT: dict[Cause, Party] = {
+    "code wrong": "code",
+    "contract wrong": "contract",
+    "invariant false": "invariant",
+    "invariant too weak": "invariant",
+}
+WHAT_HAPPENED = {
+    Truth.RAISES: "raises an error",
+    Truth.RETURNS_NOTHING: "returns nothing",
+    Truth.OVERFLOWS: "overflows NumPy's integers",
+}
+
+
+def _at(place: Place | None) -> list[str]:
+    if not place:
+        return []
+    return [f"At line {place.number}, in {place.function}:", f"    {place.text}"]
+
+
+def _unsupported(party: Party, *lines: str, place: Place | None = None) -> Proof:
+    message = "\n".join([*lines, *_at(place)])
+    return Proof("unsupported", message, line=place.number if place else None, at_fault=party)
+
+
+def unreadable(error: Unsupported, party: Party = "solver") -> Proof:
+    lead = "A clause needs rewriting" if party != "solver" else "The prover cannot read this"
+    stop = "" if str(error).endswith("?") else "."
+    return _unsupported(party, f"{lead}: {error}{stop}", place=error.place)
+
+
+def not_a_def() -> Proof:
+    return _unsupported("solver", "The prover can read only a function that was made with `def`.")
+
+
+def clashing_parameter(name: str) -> Proof:
+    meaning = "what the function returns"
+    if name != "result":
+        meaning = f"`{name.removeprefix('old_')}` as it was at the call"
+    return _unsupported(
+        "contract",
+        f"The contract cannot speak of the parameter `{name}`, because in a clause `{name}` always "
+        f"means {meaning}. Give the parameter another name, and use that in your clauses.",
+    )
+
+
+def never_allowed() -> Proof:
+    message = (
+        "The contract allows no input: `requires` can never hold, so a proof would say nothing. "
+        "Call each of its clauses on your `example`, to find the one that is false."
+    )
+    return Proof("unknown", message, at_fault="contract")
+
+
+def hides_something() -> Proof:
+    message = (
+        "The solver proved the source, but the function failed a real test. So either it does "
+        "something that its source does not show, or the prover has a fault. Restart the kernel, "
+        "and try again."
+    )
+    return Proof("unknown", message, at_fault="solver")
+
+
+def counts_from_the_end(error: NegativeIndex) -> Proof:
+    return _unsupported(
+        "solver",
+        f"The prover cannot follow this: {error} here, so Python counts from the end. The results "
+        "were correct in every test, but a proof needs each index to be 0 or more.",
+        advice.NEGATIVE_INDEX,
+        place=raised_at(error),
+    )
+
+
+class Wording:
+    """The words for one contract. Life has a subclass, which speaks of boards and cells."""
+
+    tried = "input"
+
+    def __init__(self, contract: Contract) -> None:
+        self.contract = contract
+        self.function = contract.function
+        self.loops = list(contract.invariants)
+
+    # The table
+
+    def obligation(self, kind: Kind, loop: Loop | None) -> str:
+        if kind in (Kind.START, Kind.STEP) and loop and len(self.loops) > 1:
+            return f"loop {self.loops.index(loop) + 1} {kind}"
+        return {Kind.SAFE: SAFE, Kind.ENDS: ENDS}.get(kind, kind.value)
+
+    def obligations(self) -> dict[str, str]:
+        """Name each obligation, with what it asks for."""
+        table = {}
+        for loop in self.loops:
+            start = self.obligation(Kind.START, loop)
+            table[start] = f"The invariant holds when {self.loop_name(loop)} is reached."
+            table[self.obligation(Kind.STEP, loop)] = (
+                "If it holds before a turn, it holds after it."
+            )
+        return table | {
+            "exit": "When the function returns, everything in `ensures` is true.",
+            SAFE: "No index is past the end or negative, and nothing else raises.",
+            ENDS: "Every loop stops.",
+        }
+
+    def loop_name(self, loop: Loop) -> str:
+        return f"the loop on line {loop.place.number}" if len(self.loops) > 1 else "the loop"
+
+    # Nobody is at fault
+
+    def proved(self, guesses: Sequence[Claim]) -> Proof:
+        scope = "for all values and all lengths"
+        if self.contract.requires:
+            scope = "for every input that `requires` allows, of any size"
+        elif pitfalls.left_out(self.contract):
+            scope += " of the arguments in `example`"
+        return Proof("proved", f"Every obligation holds, {scope}.")
+
+    def add_notes(self, proof: Proof, tester: Tester) -> None:
+        """Add what a proof leaves out, and any name that may not mean what it seems to."""
+        notes = [*(self.left_uncovered(tester) if proof else ()), *self.doubtful_names()]
+        if tester.too_deep and proof.status in ("refuted", "unknown"):
+            notes.append("some large inputs were not tested, as a function calls itself too often")
+        proof.message = "\n".join([proof.message, *(f"Note: {note}." for note in notes)])
+
+    def left_uncovered(self, tester: Tester) -> Iterator[str]:
+        contract = self.contract
+        if tester.dropped:
+            failure = tester.unanswered(tester.dropped[0])
+            yield (
+                f"the proof does not cover {self.call(failure.args)}, or any other input for "
+                f"which `requires` gives no answer. {self.no_answer_from(failure.broken[0])}"
+            )
+        for name, default in pitfalls.left_out(contract).items():
+            yield (
+                f"`example` leaves out `{name}`, so the proof covers only its default, "
+                f"`{name}={brief(default)}`. To cover every value, add one to `example`"
+            )
+        for name in contract.mixed:
+            yield f"`{name}` is taken to hold integers only, although its example has booleans too"
+        if contract.bits:
+            whole = [name for name, shape in contract.shapes.items() if shape == Shape(int)]
+            yield f"the proof takes {listed(whole)} to fit in NumPy's int{contract.bits}"
+        mutable = pitfalls.mutable(contract)
+        if len(mutable) > 1 and pitfalls.written(contract).intersection(mutable):
+            yield f"the proof takes {listed(mutable)} to be separate, and not one list passed twice"
+        for name, shape in contract.shapes.items():
+            if shape.container is list and shape.dimensions == 2:
+                yield f"the proof takes the rows of `{name}` to be separate lists of one length"
+
+    def doubtful_names(self) -> Iterator[str]:
+        for clause, name in pitfalls.unasked_variables(self.contract):
+            yield (
+                f"`{title(clause)}` uses `{name}` without having it as a parameter, so it does not "
+                f"get the function's `{name}`. Add `{name}` to its parameters"
+            )
+        if pitfalls.promises_result_parameter(self.contract):
+            yield (
+                "in `ensures`, `result` is what the function returns, and not its parameter "
+                "`result`. For the value that was passed in, ask for `old_result`"
+            )
+        for name in pitfalls.reassigned(self.contract):
+            now = "its value at the end"
+            if name in pitfalls.mutable(self.contract):
+                now = f"still the caller's list, which `{name} = ...` does not change"
+            yield (
+                f"the function assigns to its parameter `{name}`. In `ensures`, `{name}` is {now}. "
+                f"For the value that was passed in, ask for `old_{name}`"
+            )
+
+    # The code is at fault
+
+    def code_wrong(self, fault: Failure, wrong: Failure) -> Proof:
+        """`wrong` is a run with a wrong result, and `fault` the first sign of trouble in one."""
+        lead = f"The code is wrong. {self.test(wrong)}"
+        return self.refuted("code wrong", fault, lead, self.advice_on_code(fault, wrong))
+
+    def advice_on_code(self, fault: Failure, wrong: Failure) -> list[str]:
+        return advice.on_code(fault, wrong, self.stepper(fault.args))
+
+    # The contract is at fault
+
+    def refuses_input(self, wrong: Failure) -> Proof:
+        lines = [
+            f"The contract allows an input that the function refuses: {self.test(wrong)}",
+            *_at(raised_at(wrong.error) if wrong.error else None),
+            advice.on_refusal(wrong),
+        ]
+        return self.contract_wrong(wrong, lines)
+
+    def no_answer(self, wrong: Failure) -> Proof:
+        broken = wrong.broken[0]
+        lines = [
+            f"A clause of `ensures` {WHAT_HAPPENED[broken.breach.truth]}, so the contract cannot "
+            "say whether the code is correct.",
+            f"{self.call(wrong.args)} {self.did(wrong)}. {self.no_answer_from(broken)}.",
+            *advice.on_no_answer(wrong),
+        ]
+        return self.contract_wrong(wrong, lines)
+
+    def means_the_end(self, wrong: Failure) -> Proof:
+        lines = [
+            "The contract does not say what you seem to mean: `ensures` asks for a parameter that "
+            f"the function changes. {self.test(wrong)}",
+            f"With {self.swaps()} in `ensures`, the code passes every test.",
+        ]
+        return self.contract_wrong(wrong, lines)
+
+    def proves_another_thing(self, wrong: Failure) -> Proof:
+        return _unsupported(
+            "contract",
+            "The contract does not say what you seem to mean: `ensures` asks for a parameter that "
+            f"the function changes, and holds only because of that. With {self.swaps()}, it "
+            f"fails: {self.call(wrong.args)} {self.did(wrong)}.",
+            "If you do mean the value at the end, give the clause both names as parameters.",
+        )
+
+    def swaps(self) -> str:
+        names = [
+            n
+            for n in pitfalls.reassigned(self.contract)
+            if n not in pitfalls.mutable(self.contract)
+        ]
+        return " and ".join(f"`old_{name}` in place of `{name}`" for name in names)
+
+    def cuts_out(self, dropped: Failure) -> Proof:
+        broken = dropped.broken[0]
+        proof = _unsupported(
+            "contract",
+            f"A clause of `requires` {WHAT_HAPPENED[broken.breach.truth]}, and so the contract "
+            f"leaves out {self.call(dropped.args)} and every larger input. A proof would say "
+            "almost nothing.",
+            f"{self.no_answer_from(broken)}.",
+            advice.on_clause(broken),
+        )
+        proof.clause = broken.claim.clause.__name__
+        return proof
+
+    def contract_wrong(self, wrong: Failure, lines: list[str]) -> Proof:
+        proof = self.refutation("contract wrong", wrong, lines)
+        if wrong.refusal:
+            proof.obligation = None
+        return proof
+
+    def no_answer_from(self, broken: BrokenClause) -> str:
+        where = f", for {_values(broken.breach.at)}" if broken.breach.at else ""
+        why = broken.breach.words
+        if broken.breach.truth is Truth.RETURNS_NOTHING:
+            why = "it gives None, which is neither true nor false"
+        if _is_whole(broken):
+            return f"Here {why}"
+        return f"In `{title(broken.claim.clause)}`{where}, {why}"
+
+    # The invariant is at fault
+
+    def invariant_false(self, fault: Failure) -> Proof:
+        lead = (
+            f"The invariant is false. The code's results were correct on every {self.tried} "
+            "tried, but a real run breaks a clause."
+        )
+        if fault.measure:
+            lead = (
+                f"The measure is wrong. The code's results were correct on every {self.tried} "
+                "tried, but in a real run the number that `decreases` gives does not count down."
+            )
+        return self.refuted("invariant false", fault, lead, self.advice_on_false(fault))
+
+    def advice_on_false(self, fault: Failure) -> list[str]:
+        return [advice.on_false_invariant(fault, self.stepper(fault.args))]
+
+    def too_weak(self, fault: Failure) -> Proof:
+        assert fault.weakness
+        lead = (
+            "The invariant is too weak. It allows the “Before” state below, although the program "
+            "never gets there, and from that state things go wrong."
+        )
+        if not fault.weakness.unreachable:
+            lead = (
+                "The invariant does not carry the proof. It allows the “Before” state below, and "
+                "from that state things go wrong. A real run was too long to follow all the way. "
+                "If it never gets there, the invariant is too weak. If it does, look for a false "
+                "clause or a fault in the code."
+            )
+        return self.refuted("invariant too weak", fault, lead, self.advice_on_weak(fault))
+
+    def advice_on_weak(self, fault: Failure) -> list[str]:
+        return advice.on_weak_invariant(fault, several_loops=len(self.loops) > 1)
+
+    # The solver is at fault, or else a clause that it cannot read
+
+    def unsupported(self, error: Unsupported, wrong: Failure | None) -> Proof:
+        """`wrong` is a test that the function failed all the same."""
+        party: Party = "solver"
+        if isinstance(error, Miswritten):
+            party = "invariant" if pitfalls.in_invariant(error.place, self.contract) else "contract"
+        proof = unreadable(error, party)
+        if wrong:
+            proof.message += f"\nBut the code is wrong, as a test shows. {self.test(wrong)}"
+            proof.at_fault = "code"
+        return proof
+
+    def unknown(self, left: list[Goal], tester: Tester, timed_out: bool) -> Proof:
+        """`left` is the goals that are not proved, if there was time to find that out."""
+        lead = (
+            "The prover ran out of time." if timed_out else "The solver could not finish the proof."
+        )
+        lines = [f"{lead} Nothing was found to be wrong, but nothing is proved."]
+        if tester.passed:
+            what = "The invariant" if self.contract.clauses else "The contract"
+            runs = f"{tester.passed} real run{'s' * (tester.passed > 1)}"
+            lines[0] += f" {what} may well be correct: it held in {runs}."
+        proof = Proof("unknown", "", at_fault="solver")
+        if left:
+            lines.append(
+                f"Still to be shown: {'; '.join(dict.fromkeys(map(self.goal_name, left)))}."
+            )
+            proof.obligation = self.obligation(left[0].kind, left[0].loop)
+            if left[0].claim and not left[0].claim.guessed:
+                proof.clause = left[0].claim.clause.__name__
+        if tester.cut_off and any(goal.kind is Kind.ENDS for goal in left):
+            lines.append(
+                f"{self.call(tester.cut_off[0])} was still going after thousands of "
+                "turns. That may "
+                "only mean that the loop is long, but check that it does stop for this input."
+            )
+        proof.message = "\n".join([*lines, *advice.on_unknown(left, self.contract, timed_out)])
+        return proof
+
+    def goal_name(self, goal: Goal) -> str:
+        name = f"“{self.obligation(goal.kind, goal.loop)}”"
+        if goal.claim and not goal.claim.guessed:
+            return f"{name} for `{title(goal.claim.clause)}`"
+        place = goal.loop.place if goal.loop else goal.place
+        return f"{name} on line {place.number}" if place else name
+
+    # The evidence
+
+    def refuted(self, cause: Cause, fault: Failure, lead: str, next_steps: list[str]) -> Proof:
+        lines = [lead, *self.story(fault), *self.outcome(fault), *next_steps]
+        proof = self.refutation(cause, fault, lines)
+        proof.panels = self.panels(fault)
+        return proof
+
+    def refutation(self, cause: Cause, fault: Failure, lines: list[str]) -> Proof:
+        place = raised_at(fault.error) if fault.error else None
+        return Proof(
+            "refuted",
+            "\n".join(lines),
+            cause=cause,
+            obligation=self.blamed(fault),
+            clause=self.clause_name(fault),
+            line=place.number if place else None,
+            at_fault=AT_FAULT[cause],
+        )
+
+    def blamed(self, fault: Failure) -> str:
+        """Name the obligation that a failure breaks."""
+        return self.obligation(fault.kind, fault.loop)
+
+    def clause_name(self, fault: Failure) -> str | None:
+        return fault.broken[0].claim.clause.__name__ if fault.broken else None
+
+    def panels(self, fault: Failure) -> list[Panel]:
+        return panels.draw(fault, self.contract)
+
+    def call(self, args: Arguments) -> str:
+        return f"`{self.function.__name__}({', '.join(map(brief, args))})`"
+
+    def stepper(self, args: Arguments) -> str:
+        return f"`lt.stepper({', '.join([self.function.__name__, *map(brief, args)])})`"
+
+    def test(self, wrong: Failure) -> str:
+        """Say in a sentence what a run with a wrong result did."""
+        if wrong.kind is Kind.ENDS:
+            return f"{self.call(wrong.args)} never stops."
+        if wrong.final is None:
+            return f"{self.call(wrong.args)} raises {type(wrong.error).__name__}."
+        clause = title(wrong.broken[0].claim.clause)
+        return f"{self.call(wrong.args)} {self.did(wrong)}, so `{clause}` is false."
+
+    def did(self, wrong: Failure) -> str:
+        assert wrong.final is not None
+        deeds = [
+            f"leaves `{name}` as {brief(wrong.final[name])}"
+            for name, given in zip(parameters(self.function), wrong.args, strict=False)
+            if name in pitfalls.mutable(self.contract) and not same(given, wrong.final[name])
+        ]
+        if wrong.final["result"] is not None:
+            deeds.append(f"returns {brief(wrong.final['result'])}")
+        return " and ".join(deeds) or "returns nothing and changes nothing"
+
+    def story(self, fault: Failure) -> list[str]:
+        """Say where it went wrong, and in what state."""
+        where = "for" if fault.weakness else "in a run of"
+        lines = [f"The obligation “{self.blamed(fault)}” fails {where} {self.call(fault.args)}."]
+        for heading, state in fault.states.items():
+            if variables := panels.worth_showing(fault, state, self.contract):
+                lines.append(f"{heading}: {_values(variables)}.")
+        return lines
+
+    def outcome(self, fault: Failure) -> list[str]:
+        """Say what went wrong there."""
+        if fault.measure:
+            claim, before, after = fault.measure
+            went = "cannot be worked out" if before is None else f"goes from {before} to {after}"
+            return [
+                f"To show that the loop stops, `{title(claim.clause)}` must be 0 or more, and go "
+                f"down on every turn. Here it {went}."
+            ]
+        if fault.kind is Kind.ENDS and fault.loop:
+            return ["Nothing ever makes this loop end.", *_at(fault.loop.place)]
+        if isinstance(fault.error, NegativeIndex):
+            said = f"Here {fault.error}, so Python would count from the end."
+            return [said, *_at(raised_at(fault.error))]
+        if fault.error:
+            said = f"It raises {type(fault.error).__name__}: {fault.error}".removesuffix(": ")
+            return [f"{said}.", *_at(raised_at(fault.error))]
+        return ["In that state, this is not true:", *map(_reason, fault.broken)]
+
+
+def _values(values: dict[str, object]) -> str:
+    return ", ".join(f"`{name}` = {brief(value)}" for name, value in values.items())
+
+
+def _is_whole(broken: BrokenClause) -> bool:
+    """Say whether the part that failed is all there is to a `lambda`, which needs no other name."""
+    part = broken.breach.part
+    return part is not None and ast.unparse(part) == title(broken.claim.clause)
+
+
+def _reason(broken: BrokenClause) -> str:
+    claim, breach = broken
+    if _is_whole(broken) and breach.words:
+        return f"{breach.words}."
+    line = f"`{title(claim.clause)}`"
+    if breach.at:
+        line += f", for {', '.join(f'{name} = {brief(at)}' for name, at in breach.at.items())}"
+    if claim.clause.__doc__:
+        line += f": {wording(claim.clause)}"
+    return f"{line}\nHere {breach.words}." if breach.words else line
