@@ -6,8 +6,10 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
+  - beautifulsoup4>=4.11
   - ipykernel>=6.17.1
   - ipywidgets>=7.7.1
+  - jinja2>=3.1
   - jupyter_server>=2.14
   - jupyterlab>=4.3
   - latex2mathml>=3.77

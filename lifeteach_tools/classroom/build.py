@@ -19,6 +19,7 @@ from lifeteach_tools.classroom import editions, stored
 from lifeteach_tools.classroom.editions import checked_in, code_cells
 from lifeteach_tools.classroom.handout import Lesson
 from lifeteach_tools.classroom.homework import homework
+from lifeteach_tools.classroom.homework.worked import worked_notebooks
 from lifeteach_tools.classroom.stored import fingerprint
 
 SECONDS_A_CELL = 120
@@ -74,6 +75,8 @@ def build(
     """Build each notebook in `folder`/solutions. With `check`, only test that none has drifted."""
     names = homework.load(exercises) if exercises else []
     sources = sorted((folder / "solutions").glob("*.ipynb"))
+    if exercises:
+        sources = worked_notebooks(folder / "solutions", exercises, names)
     if lessons:
         prefixes = tuple(str(lesson).zfill(2) for lesson in lessons)
         sources = [path for path in sources if path.name.startswith(prefixes)]

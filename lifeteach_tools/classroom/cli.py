@@ -17,7 +17,7 @@ WARNING = (
     "Marking runs students' code. On Linux, bubblewrap keeps it from your files and the network. "
     "Without that it is not a sandbox: the code has your permissions, so use a throwaway account. "
     "The solutions are public, so marks suit practice and not an exam. A zip may hold 50,000 files "
-    "and 4 GiB unpacked, and a notebook may be 50 MiB."
+    "and 4 GiB unpacked, and a notebook or a sheet may be 50 MiB."
 )
 
 
@@ -153,14 +153,14 @@ def add_marking_options(grade: argparse.ArgumentParser) -> None:
         metavar="S",
         type=positive,
         default=15,
-        help="seconds before one statement or check is killed (default: 15)",
+        help="seconds of work, or of sleep, before a statement or check is killed (default: 15)",
     )
     grade.add_argument(
         "--handin-timeout",
         metavar="S",
         type=positive,
         default=300,
-        help="seconds for one student's whole hand-in (default: 300)",
+        help="the same for one student's whole hand-in (default: 300)",
     )
     grade.add_argument(
         "--memory",
@@ -211,10 +211,10 @@ def run_command(words: list[str]) -> None:
 
             export(**options)
         case "grade":
-            from lifeteach_tools.classroom.marking.grade import Options, grade
+            from lifeteach_tools.classroom.marking.grade import GradeOptions, grade
 
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl+C
-            grade(Options(**options))
+            grade(GradeOptions(**options))
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -6,17 +6,20 @@ import io
 import json
 import sys
 import tarfile
+import tempfile
 import zipfile
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 import lifeteach
 from lifeteach_tools.classroom import cli
-from lifeteach_tools.classroom.marking import marks, sandbox, supervise, worker
-from lifeteach_tools.classroom.marking.session import Session
+from lifeteach_tools.classroom.marking import marks
+from lifeteach_tools.classroom.marking.executing import sandbox, supervise, worker
+from lifeteach_tools.classroom.marking.executing.session import Session
 from lifeteach_tools.course import exercises as course
 from support import ROOT, notebook
 
@@ -89,31 +92,47 @@ def old_lesson(prefix):
 def without_workers(monkeypatch, tmp_path):
     """Run well-behaved notebooks in this process, which saves starting Python for each."""
 
-    def run(book, settings, deadline):
-        result = supervise.Run(book, finished=False)
+    def run(book, settings, seconds):
+        result = supervise.NotebookRun(book)
 
         def tell(**event):
-            result.record(json.loads(json.dumps(event, default=worker.plain)))
+            result.record(json.loads(worker.as_json(event)))
 
-        with pytest.MonkeyPatch.context() as patch:
-            touched = [
-                (sys.modules, "__main__ lifeteach.display.draw lifeteach.display.explore"),
-                (vars(lifeteach), "check show stepper"),
-                (vars(course), "check"),
-                (vars(builtins), "display get_ipython _"),
-            ]
-            for names, keys in touched:
-                for key in keys.split():
-                    patch.setitem(names, key, None)  # so that it is put back afterwards
-            patch.setattr(sys, "path", list(sys.path))
-            Session(supervise.job_for(book, settings, {}), tell).run()
-        result.finished = True
+        with as_a_worker(Path(tempfile.mkdtemp(dir=tmp_path)), book.beside):
+            Session(supervise.job_for(book, settings), tell).run()
+        tell(done=True)
         return result
 
-    def in_turn(handins, settings, *_):
-        return [marks.mark(handin, settings) for handin in handins]
+    def in_turn(handins, syllabus, settings, *_):
+        return [marks.mark(handin, syllabus, settings) for handin in handins]
 
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(supervise, "run", run)
     monkeypatch.setattr("lifeteach_tools.classroom.marking.grade.mark_all", in_turn)
     monkeypatch.setattr(sandbox, "choose", lambda *_: sandbox.Sandbox([], "In this process."))
+
+
+@contextmanager
+def as_a_worker(folder, files):
+    """Work in a folder of these files, and afterwards undo all that a worker does to Python."""
+    touched = [
+        (sys.modules, "__main__ lifeteach.display.draw lifeteach.display.explore"),
+        (vars(lifeteach), "check show stepper"),
+        (vars(course), "check"),
+        (vars(builtins), "display __IPYTHON__ _"),
+    ]
+    with pytest.MonkeyPatch.context() as patch:
+        for names, keys in touched:
+            for key in keys.split():
+                patch.setitem(names, key, None)  # so that it is put back afterwards
+        patch.setattr(sys, "path", list(sys.path))
+        patch.setenv("IPYTHONDIR", str(folder / ".ipython"))
+        patch.chdir(lay_out(folder, files))
+        try:
+            yield
+        finally:
+            if magics := sys.modules.get(f"{worker.__package__}.magics"):
+                magics.shell.cache_clear()
+                magics.MarkingShell.clear_instance()
+            for name, module in list(sys.modules.items()):
+                if str(vars(module).get("__file__") if module else "").startswith(str(folder)):
+                    del sys.modules[name]

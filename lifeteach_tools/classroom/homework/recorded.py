@@ -9,63 +9,68 @@ from typing import Any, NamedTuple, NoReturn
 
 from lifeteach_tools.checker.evidence import Evidence, Yielded
 from lifeteach_tools.checker.invariants import declare_proof_mistakes, invariant_of
-from lifeteach_tools.checker.registry import EXERCISES, MISTAKES, Exercise, Mistake, Test
+from lifeteach_tools.checker.registry import (
+    EXERCISES,
+    MISTAKES,
+    Examination,
+    Exercise,
+    Mistake,
+    Test,
+    register,
+)
 from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.boards import Boards
 from lifeteach_tools.running.source import define
 from lifeteach_tools.running.values import Arguments, Gap, brief, difference
 
 
-class Seen(NamedTuple):
+class RecordedCall(NamedTuple):
     """What a faulty version did in one case."""
 
     failed: bool
-    error: str  # the name of what it raised
-    result: Any
+    error: str  # the name of what it raised, or ""
+    result: object
+
+    @classmethod
+    def of(cls, trial: Trial) -> "RecordedCall":
+        if trial.error is None:
+            return cls(trial.failed, "", trial.got)
+        return cls(trial.failed, type(trial.error).__name__, None)
+
+    def matches(self, trial: Trial) -> bool:
+        failed, error, _ = RecordedCall.of(trial)
+        if failed != self.failed or error != self.error:
+            return False
+        return bool(error) or trial.gave(self.result)
 
 
 @dataclass
 class Behaviour:
-    """What a faulty version did in each. As a test, it says whether an answer did the same."""
+    """What a faulty version did in each case. As a test, it says whether an answer did the same."""
 
-    cases: list[Seen]
-
-    @classmethod
-    def of(cls, trials: Sequence[Trial]) -> "Behaviour":
-        return cls([Seen(t.failed, error_in(t), None if t.error else t.got) for t in trials])
+    calls: list[RecordedCall]
 
     def __call__(self, evidence: Evidence) -> bool:
-        return len(evidence.trials) == len(self.cases) and all(
-            (trial.failed, error_in(trial)) == (failed, error) and (error or trial.gave(result))
-            for trial, (failed, error, result) in zip(evidence.trials, self.cases, strict=True)
-        )
+        if len(evidence.trials) != len(self.calls):
+            return False
+        return all(map(RecordedCall.matches, self.calls, evidence.trials))
 
 
-def error_in(trial: Trial) -> str:
-    return "" if trial.error is None else type(trial.error).__name__
-
-
-def also_returns(values: Sequence[Any]) -> Test:
+def also_returns(values: Sequence[object]) -> Examination:
     """Return a last test, for an exercise that writes one result and returns another."""
 
-    def test(evidence: Evidence) -> Fault | None:
+    def examine(evidence: Evidence) -> Fault | None:
         for trial, expected in zip(evidence.trials, values, strict=False):
             found = difference(trial.outcome.value, expected)
             if found and found.gap > Gap.STYLE:
                 return Fault(
-                    f"{evidence.exercise.domain.given(trial)}, {trial.writes} ends up right, but "
-                    f"you should return {brief(expected)}, not {brief(trial.outcome.value)}."
+                    f"{evidence.exercise.domain.given(trial)}, {trial.writes} ends up correct, but "
+                    f"you should return {brief(expected)}, not {brief(trial.outcome.value)}.",
+                    trial=trial,
                 )
         return None
 
-    return test
-
-
-def register(task: Exercise) -> None:
-    """Add an exercise, in place of any earlier one of its name and that one's mistakes."""
-    EXERCISES.pop(task.name, None)
-    EXERCISES[task.name] = task
-    MISTAKES[:] = [entry for entry in MISTAKES if entry.exercises != [task.name]]
+    return examine
 
 
 def add_mistake(exercise: str, name: str, explanation: str, fits: Test) -> None:
@@ -74,7 +79,8 @@ def add_mistake(exercise: str, name: str, explanation: str, fits: Test) -> None:
     MISTAKES.insert(place, Mistake(name, [exercise], "", explanation, fits, calls_again=False))
 
 
-def withheld(*_: Any) -> NoReturn:
+def withheld(*_: object) -> NoReturn:
+    """Stands in for the reference answer."""
     raise LookupError("A handout has no reference answer.")
 
 
@@ -89,31 +95,35 @@ def install(
     cases: Sequence[Arguments] = (),
     results: Sequence[Any] = (),
     yields: bool = False,
-    returns: Sequence[Any] = (),
-    mistakes: Sequence[tuple[str, str, Sequence[tuple[bool, str, Any]]]] = (),
+    returns: Sequence[object] = (),
+    mistakes: Sequence[tuple[str, str, Sequence[tuple[bool, str, object]]]] = (),
     proof: str = "",
 ) -> None:
-    """Let `check` and `hint` know one exercise, unless the instructor's own is already there."""
-    if name in EXERCISES and EXERCISES[name].reference is not withheld:
+    """Let `check` and `hint` know one exercise, in place of any of the course's with its name.
+
+    In marking, the instructor's own module has been loaded first, and then this does nothing.
+    """
+    earlier = EXERCISES.get(name)
+    if earlier and earlier.is_homework and earlier.reference is not withheld:
         return
     task = Exercise(
         name,
         withheld,
-        None,
-        hints,
+        lesson=None,
+        hints=hints,
         points=points,
         cases=lambda: cases,
-        results=[Yielded(result) if yields else result for result in results],
+        results=list(map(Yielded, results)) if yields else results,
         parameters=list(parameters),
         writes=writes,
         may_change=may_change,
         domain=Boards(),
         then=also_returns(returns) if returns else None,
-        shrinks=False,  # only the reference knows the right result of a smaller case
+        shrinks=False,  # only the reference knows the correct result of a smaller case
     )
     register(task)
-    for label, explanation, seen in mistakes:
-        add_mistake(name, label, explanation, Behaviour([Seen(*case) for case in seen]))
+    for label, explanation, calls in mistakes:
+        add_mistake(name, label, explanation, Behaviour([RecordedCall(*call) for call in calls]))
     if proof:
         task.decide = define(proof, "decide", {"invariant_of": invariant_of})
         declare_proof_mistakes(name)

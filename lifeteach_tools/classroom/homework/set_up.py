@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from importlib import import_module
 
 import nbformat
 import numpy as np
+from nbformat import NotebookNode
 
 from lifeteach_tools.checker.evidence import Yielded, cases_of
 from lifeteach_tools.checker.registry import MISTAKES
-from lifeteach_tools.classroom.homework.homework import DRAFTS, Draft, Faulty
-from lifeteach_tools.running.source import definition, names_in
+from lifeteach_tools.classroom.homework.drafts import Draft, FaultyVersion
+from lifeteach_tools.classroom.homework.homework import DRAFTS
+from lifeteach_tools.running.source import definition, names_in, surroundings
 from lifeteach_tools.running.values import brief, difference, literal
 
 TAG = "lifeteach-setup"
@@ -28,38 +30,42 @@ IMPORTS = {
     "Fraction(": "from fractions import Fraction\n",
     "Decimal(": "from decimal import Decimal\n",
 }
+# These pass on functions from modules that are internal, which a stored handout must not name.
+RELEASED_PATHS = ["lifeteach", "lifeteach.sealed"]
 
 
-def add_set_up(notebook: Any, names: list[str]) -> None:
+def add_set_up(notebook: NotebookNode, names: list[str]) -> None:
     """Put the cell for these exercises first, in place of any earlier one."""
-    notebook.cells = [c for c in notebook.cells if TAG not in c.metadata.get("tags", [])]
+    notebook.cells = [cell for cell in notebook.cells if TAG not in cell.metadata.get("tags", [])]
     if not names:
         return
-    calls = "\n".join(call_for(DRAFTS[name]) for name in names)
+    calls = "\n".join(install_call(DRAFTS[name]) for name in names)
     imports = "".join(line for sign, line in IMPORTS.items() if sign in calls)
     cell = nbformat.v4.new_code_cell(f"{OPENING}{imports}\n{calls}", id=TAG)
     cell.metadata = {"tags": [TAG], "jupyter": {"source_hidden": True}}
     notebook.cells.insert(0, cell)
 
 
-def call_for(draft: Draft) -> str:
+def install_call(draft: Draft) -> str:
+    """Return the text of the call to `recorded.install` that describes one exercise."""
     task = draft.task
-    options = {"hints": task.hints, "points": task.points}
+    options: dict[str, object] = {"hints": task.hints, "points": task.points}
     options |= {"proof": proof_of(draft)} if draft.loop else recorded(draft)
-    lines = [f"    {key}={written(draft, value)},\n" for key, value in options.items() if value]
+    lines = [f"    {key}={as_code(draft, value)},\n" for key, value in options.items() if value]
     return f"homework.install(\n    {task.name!r},\n{''.join(lines)})"
 
 
-def recorded(draft: Draft) -> dict[str, Any]:
+def recorded(draft: Draft) -> dict[str, object]:
     """Return what the reference and the faulty versions do, on the visible cases only."""
-    task, cases = draft.task, draft.try_out()[0]
+    task = draft.task
+    cases = draft.tried.visible
     results = [result for _, result in cases_of(task)[: len(cases)]]
     mistakes = []
     for entry in MISTAKES:
-        if isinstance(entry.fits, Faulty) and entry.fits.task is task:
-            seen = entry.fits.try_out().cases[: entry.fits.visible]
-            if any(case.failed for case in seen) and can_be_written(seen):
-                mistakes.append((entry.name, entry.explanation, seen))
+        if isinstance(entry.fits, FaultyVersion) and entry.fits.task is task:
+            calls = entry.fits.try_out().calls[: entry.fits.visible]
+            if any(call.failed for call in calls) and can_be_written(calls):
+                mistakes.append((entry.name, entry.explanation, calls))
     return {
         "parameters": task.parameters,
         "writes": task.writes,
@@ -72,14 +78,15 @@ def recorded(draft: Draft) -> dict[str, Any]:
     }
 
 
-def can_be_written(value: Any) -> bool:
+def can_be_written(value: object) -> bool:
+    """Say whether a value comes back the same from the code that we would write for it."""
     with suppress(Exception):
         again = eval(literal(value), {"np": np, "Fraction": Fraction, "Decimal": Decimal})
         return difference(again, value) is None
     return False
 
 
-def written(draft: Draft, value: Any) -> str:
+def as_code(draft: Draft, value: object) -> str:
     if not can_be_written(value):
         raise draft.bad(
             f"needs {brief(value)} in its handout, which can hold only numbers, strings, None, "
@@ -90,27 +97,28 @@ def written(draft: Draft, value: Any) -> str:
 
 def proof_of(draft: Draft) -> str:
     """Return a program that defines the loop and its contract, and ends by making `decide`."""
-    statements: dict[str, str] = {}
+    statements: dict[str, str] = {}  # by the name that each defines
 
-    def expression(value: Any) -> str:
+    def expression(value: object) -> str:
+        """Return code for a value, and add to `statements` whatever that code needs."""
         if isinstance(value, list | tuple) and value and all(map(callable, value)):
             return f"[{', '.join(map(expression, value))}]"
         if not callable(value):
-            return written(draft, value)
+            return as_code(draft, value)
         node = definition(value)
         if node is None or any(value is other.task.reference for other in DRAFTS.values()):
             raise draft.bad(f"needs `{value.__name__}` in its handout, which must not show that")
         if value.__name__ in statements:
-            return str(value.__name__)
+            return value.__name__
         if isinstance(node, ast.FunctionDef):
             statements[node.name] = without_annotations(node)
         for name, used in outside_names(value, node):
             if inspect.ismodule(used):
                 statements[name] = f"import {used.__name__} as {name}"
             elif callable(used) and getattr(used, "__globals__", None) is not value.__globals__:
-                statements[name] = f"from {used.__module__} import {used.__name__} as {name}"
-            elif (text := expression(used)) != name:
-                statements[name] = f"{name} = {text}"
+                statements[name] = f"from {module_of(used)} import {used.__name__} as {name}"
+            elif (code := expression(used)) != name:
+                statements[name] = f"{name} = {code}"
         return node.name if isinstance(node, ast.FunctionDef) else ast.unparse(node)
 
     contract = "".join(f", {key}={expression(value)}" for key, value in draft.contract.items())
@@ -118,20 +126,32 @@ def proof_of(draft: Draft) -> str:
     return "\n".join(["import numpy as np", *statements.values(), last])
 
 
+def module_of(function: Callable[..., object]) -> str:
+    """Name the module from which a handout should import a function."""
+    for path in RELEASED_PATHS:
+        if getattr(import_module(path), function.__name__, None) is function:
+            return path
+    return function.__module__
+
+
 def without_annotations(node: ast.FunctionDef) -> str:
     """Return a definition as text, with none of the names that only its `def` line needs."""
-    bare = ast.parse(ast.unparse(node)).body[0]
+    bare = ast.parse(ast.unparse(node)).body[0]  # a copy
     assert isinstance(bare, ast.FunctionDef)
-    bare.returns, bare.decorator_list = None, []
+    bare.returns = None
+    bare.decorator_list = []
     for argument in bare.args.args:
         argument.annotation = None
     return ast.unparse(bare)
 
 
-def outside_names(function: Callable[..., Any], node: Any) -> Iterator[tuple[str, Any]]:
+def outside_names(
+    function: Callable[..., object], node: ast.FunctionDef | ast.Lambda
+) -> Iterator[tuple[str, object]]:
+    """Yield the name and the value of each variable that a function reads from outside itself."""
+    outside = surroundings(function)
+    body: list[ast.AST] = [*node.body] if isinstance(node, ast.FunctionDef) else [node.body]
     code = function.__code__
-    outside = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
-    body = node.body if isinstance(node, ast.FunctionDef) else [node.body]
     own = {*code.co_varnames, *code.co_cellvars, *names_in(body, ast.Store)}
     used = names_in([*body, *node.args.defaults], ast.Load) - own
     return ((name, outside[name]) for name in sorted(used) if name in outside)

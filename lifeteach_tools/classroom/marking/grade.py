@@ -1,36 +1,38 @@
-"""From a download of hand-ins to marks, feedback and a class report."""
+"""The command itself: the steps from a download of hand-ins to the output folder, in order."""
 
-import io
 import os
-import re
 import sys
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lifeteach_tools.classroom.marking import layouts, sandbox, written
-from lifeteach_tools.classroom.marking.gradebook import Gradebook
-from lifeteach_tools.classroom.marking.handin import HandIn
-from lifeteach_tools.classroom.marking.marks import Marked, mark
-from lifeteach_tools.classroom.marking.outbox import Outbox
-from lifeteach_tools.classroom.marking.pages import Pages, Pictures, page
-from lifeteach_tools.classroom.marking.results import Results, page_names
-from lifeteach_tools.classroom.marking.supervise import Settings
-from lifeteach_tools.classroom.marking.written import Question
-from lifeteach_tools.course.exercises import EXERCISES
+from lifeteach_tools.classroom.handout import Lesson
+from lifeteach_tools.classroom.homework import homework
+from lifeteach_tools.classroom.homework.worked import worked_notebooks
+from lifeteach_tools.classroom.marking.collecting import layouts
+from lifeteach_tools.classroom.marking.collecting.handin import HandIn
+from lifeteach_tools.classroom.marking.collecting.notebooks import Assignment, title_of
+from lifeteach_tools.classroom.marking.executing import sandbox
+from lifeteach_tools.classroom.marking.executing.supervise import FULL_DISK, RunSettings
+from lifeteach_tools.classroom.marking.marks import MarkedHandIn, mark
+from lifeteach_tools.classroom.marking.reporting import written_marks
+from lifeteach_tools.classroom.marking.reporting.gradebook import open_gradebook
+from lifeteach_tools.classroom.marking.reporting.outbox import Outbox
+from lifeteach_tools.classroom.marking.reporting.pages import PictureCache, write_pages
+from lifeteach_tools.classroom.marking.reporting.results import ClassResults, page_names
+from lifeteach_tools.classroom.marking.syllabus import Syllabus, syllabus_for
 
 
 @dataclass
-class Options:
+class GradeOptions:
     """The command's options. `lifeteach grade --help` explains them."""
 
     submissions: Path
     out: Path
-    lessons: list[int]
+    lessons: list[Lesson]
     exercises: Path | None
     layout: str | None
     gradebook: Path | None
@@ -42,7 +44,8 @@ class Options:
     jobs: int | None
 
     def __post_init__(self) -> None:
-        source, out = self.submissions.resolve(), self.out.resolve()
+        source = self.submissions.resolve()
+        out = self.out.resolve()
         if out.is_relative_to(source) or source.is_relative_to(out / "students"):
             raise ValueError("The hand-ins are never changed, so --out must be apart from them.")
         if self.memory < 512:
@@ -51,154 +54,169 @@ class Options:
             raise ValueError("--column names a column of the --gradebook file, so give that too.")
 
 
-def grade(options: Options) -> None:
-    module = options.exercises and options.exercises.resolve()
-    shown = load_homework(module) if module else []
-    questions, out = written.questions(module), options.out
-    exercises = candidates(options.lessons, questions)
-    with ExitStack() as stack:
+def grade(options: GradeOptions) -> None:
+    out = options.out
+    with explaining_a_full_disk(out), ExitStack() as stack:
+        # 1. Read everything. Whatever can be refused is refused now, and not after the marking.
+        module = options.exercises and options.exercises.resolve()
+        module_files, worked = load_homework(module) if module else ([], [])
+        syllabus = syllabus_for(options.lessons, worked)
         layout, handins, strays = layouts.collect(options.submissions, stack, options.layout)
         if not handins:
             raise ValueError(f"There are no hand-ins in {options.submissions}.")
-        # Whatever can be refused is refused now, and not after the marking.
-        book = options.gradebook and Gradebook(options.gradebook, layout, options.column)
-        written.entries(out, questions)
-        files = ["marks.csv", "totals.csv"] + (["gradebook.csv"] if book else [])
-        files += ["feedback.zip"] if layout == "moodle" else []
-        names = page_names(handins)
-        outbox = Outbox(out, [*files, "report.html", *names.values()], stack)
-        hidden = list(filter(None, [options.submissions, out, options.gradebook]))
-        box = sandbox.choose(options.isolate, shown, hidden)
-        loads = "from lifeteach_tools.classroom.homework.homework import load; "
-        loads += f"load({str(module)!r}, False)"
-        if module and (why := box.complaint(loads)):
-            raise ValueError(f"{module.name} cannot load with only its Python files in view: {why}")
-        about = [f"Layout: {layouts.TITLES[layout]}. Hand-ins: {len(handins)}.", box.description]
-        print(*about, sep="\n", flush=True)
+        gradebook = options.gradebook and open_gradebook(options.gradebook, layout, options.column)
+        written_marks.read(out, syllabus.known_questions)
+        downloads = ["marks.csv", "totals.csv"]
+        if gradebook:
+            downloads.append("gradebook.csv")
+        if layout == "moodle":
+            downloads.append("feedback.zip")
+        pages = page_names(handins)
+        outbox = Outbox(out, [*downloads, "report.html", *pages.values()], stack)
 
-        limits = options.timeout, options.handin_timeout, options.memory * 2**20
-        settings, pictures = Settings(exercises, *limits, box, module), Pictures()
-        students = mark_all(handins, settings, options.jobs, pictures)
-        lessons, remarks = choose_lessons(students, questions, options)
-        results = Results(
-            students,
-            [name for name in exercises if EXERCISES[name].lesson in lessons],
-            [question for question in questions.values() if question.lesson in lessons],
-            written.entries(out, questions),  # again, as they may have been saved meanwhile
-            names,
-        )
-        remarks += [*unknown_work(students, questions), *results.sheet_notes()]
-        remarks += [f"Files that belong to no hand-in: {', '.join(strays)}."] if strays else []
-        if book:
-            totals = [(student.handin, results.total(student)) for student in students]
-            remarks += book.fill(totals, results.out_of)
-            outbox.write("gradebook.csv", bytes(book.sheet))
-        write_pages(Pages(results, pictures), outbox, about + remarks, files)
-        outbox.write("totals.csv", results.totals_csv())
-        outbox.write("marks.csv", results.marks_csv())
+        # 2. Run the notebooks.
+        settings = run_settings(options, syllabus, module, module_files)
+        about = [
+            f"Layout: {layouts.TITLES[layout]}. Hand-ins: {len(handins)}.",
+            settings.sandbox.description,
+        ]
+        print(*about, sep="\n", flush=True)
+        pictures = PictureCache()
+        students = mark_all(handins, syllabus, settings, options.jobs, pictures)
+
+        # 3. Add up. The written marks are read again, as they may have been saved meanwhile.
+        syllabus, remarks = choose_assignments(students, syllabus, bool(options.lessons))
+        entered, cautions = written_marks.read(out, syllabus.known_questions)
+        results = ClassResults(students, syllabus, entered, pages)
+        remarks += [*cautions, *results.remarks(), *results.changes_since(out / "marks.csv")]
+        if strays:
+            remarks.append(f"Files that belong to no hand-in: {', '.join(strays)}.")
+
+        # 4. Write.
+        if gradebook:
+            remarks += gradebook.fill(results)
+            outbox.write("gradebook.csv", bytes(gradebook.sheet))
+        write_pages(results, pictures, outbox, about + remarks, downloads)
+        outbox.write("totals.csv", bytes(results.totals_sheet()))
+        outbox.write("marks.csv", bytes(results.marks_sheet()))
         for name in outbox.deliver():
             remarks.append(f"{name} is from an earlier run. It was edited, so it has been kept.")
-    # A sheet is never replaced, so forgetting --exercises must not leave one of the lessons'.
-    is_unknown = any(s.unknown for s in students) and not any(s.present for s in students)
-    if not is_unknown and (rows := results.missing_rows()):
-        remarks.append(f"New sheet for written answers' marks: {written.add_sheet(out, rows)}")
+        if rows := results.rows_to_enter():
+            sheet = written_marks.add_sheet(out, rows)
+            remarks.append(f"New sheet for written answers' marks: {sheet}")
+
     print(*remarks, f"Class report: {out / 'report.html'}", sep="\n")
-    print(f"Marks: {', '.join(str(out / name) for name in files)}")
-    print(f"Hand-ins that need a human look: {sum(bool(results.notes(s)) for s in students)}.")
+    print(f"Marks: {', '.join(str(out / name) for name in downloads)}")
+    print(f"Hand-ins that need a human look: {len(list(filter(results.notes, students)))}.")
 
 
-def load_homework(module: Path) -> list[Path]:
-    """Register the instructor's exercises. Return the files that a worker needs to do the same."""
-    from lifeteach_tools.classroom.homework import homework
+@contextmanager
+def explaining_a_full_disk(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in FULL_DISK:
+            raise
+        raise ValueError(
+            f"The disk is full, either under {out} or under the system's temporary folder. "
+            "No file is half written. Free some space, and run this command again."
+        ) from None
 
+
+def load_homework(module: Path) -> tuple[list[Path], list[Path]]:
+    """Register the instructor's exercises.
+
+    Return the Python files that a worker needs to do the same, and the homework's worked notebooks.
+    """
     before = set(sys.modules)
-    homework.load(module)
-    files = (getattr(sys.modules[name], "__file__", None) for name in set(sys.modules) - before)
-    return [module, *(Path(f) for f in files if f and Path(f).is_relative_to(module.parent))]
+    names = homework.load(module)
+    files = [module]
+    for name in set(sys.modules) - before:
+        file = Path(getattr(sys.modules[name], "__file__", None) or "")
+        if file.is_relative_to(module.parent):
+            files.append(file)
+    home = module.parent
+    solutions = home if home.name == "solutions" else home / "solutions"
+    return files, worked_notebooks(solutions, module, names)
 
 
-def candidates(lessons: list[int], questions: dict[str, Question]) -> list[str]:
-    """List the exercises to look for: a homework's, and those of the lessons given or of all."""
-    known = {task.lesson for task in EXERCISES.values()} | {q.lesson for q in questions.values()}
-    if unknown := set(lessons) - known:
-        choice = ", ".join(map(str, sorted(filter(None, known))))
-        raise ValueError(f"Lesson {min(unknown):02} has no exercises. Choose from {choice}.")
-    return [name for name, task in EXERCISES.items() if task.lesson in {None, *(lessons or known)}]
-
-
-def choose_lessons(
-    students: list[Marked], questions: dict[str, Question], options: Options
-) -> tuple[set[int | None], list[str]]:
-    """Mark the lessons that were asked for, or else those that anyone has worked on."""
-    counts: Counter[int | None] = Counter()
-    for student in students:
-        answered = {questions[label].lesson for label in student.written if label in questions}
-        counts.update(student.attempted | answered)
-    homework = {task.lesson for task in EXERCISES.values()} & {None}
-    lessons: set[int | None] = {*options.lessons, *homework}
-    present = {lesson for student in students for lesson in student.present}
-    lessons = lessons or set(counts) or present or {task.lesson for task in EXERCISES.values()}
-    named = [f"lesson {lesson:02}" for lesson in sorted(filter(None, lessons))]
-    remarks = [f"Marked: {', '.join(named + (['the homework'] if None in lessons else []))}."]
-    odd = [
-        f"{counts[lesson]} on lesson {lesson:02}"
-        for lesson in sorted(filter(None, counts))
-        if lesson not in lessons or 2 * counts[lesson] < len(students)
-    ]
-    if odd and not options.lessons:
-        remarks.append(
-            f"Hand-ins with work, of {len(students)}: {', '.join(odd)}. "
-            "To choose the lessons that count, give --lessons."
-        )
-    return lessons, remarks
-
-
-def unknown_work(students: list[Marked], questions: dict[str, Question]) -> Iterator[str]:
-    names = {name for s in students for name in s.unknown | set(s.written) - set(questions)}
-    if names:
-        yield (
-            f"Not marked, because no such exercise is known: {', '.join(sorted(names))}. "
-            "For a homework of your own, give its module with --exercises."
-        )
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def run_settings(
+    options: GradeOptions, syllabus: Syllabus, module: Path | None, module_files: list[Path]
+) -> RunSettings:
+    hidden = [path for path in (options.submissions, options.out, options.gradebook) if path]
+    box = sandbox.choose(options.isolate, module_files, hidden)
+    if module:
+        load = f"from {homework.__name__} import load; load({str(module)!r}, proofs=False)"
+        if why := box.complaint(load):
+            raise ValueError(f"{module.name} cannot load with only its Python files in view: {why}")
+    return RunSettings(
+        exercises=list(syllabus.exercises),
+        step_seconds=options.timeout,
+        handin_seconds=options.handin_timeout,
+        memory=options.memory * 2**20,
+        sandbox=box,
+        homework=module,
+    )
 
 
 def mark_all(
-    handins: list[HandIn], settings: Settings, jobs: int | None, pictures: Pictures
-) -> list[Marked]:
+    handins: list[HandIn],
+    syllabus: Syllabus,
+    settings: RunSettings,
+    jobs: int | None,
+    pictures: PictureCache,
+) -> list[MarkedHandIn]:
     pool = ThreadPoolExecutor(jobs or cores())  # each thread only waits for its process
     try:
-        futures = [pool.submit(mark, handin, settings) for handin in handins]
-        for count, future in enumerate(as_completed(futures), 1):
+        futures = [pool.submit(mark, handin, syllabus, settings) for handin in handins]
+        for done, future in enumerate(as_completed(futures), 1):
             pictures.prepare(future.result())
-            line, last = f"Marked {count} of {len(handins)}", count == len(handins)
-            if sys.stdout.isatty():
-                print(f"\r{line}", end="\n" if last else "", flush=True)
-            elif last or count % max(1, len(handins) // 10) == 0:
-                print(line, flush=True)
+            show_progress(done, len(handins))
         return [future.result() for future in futures]
     finally:
         settings.stopping.set()
         pool.shutdown(cancel_futures=True)
 
 
-def write_pages(pages: Pages, outbox: Outbox, about: list[str], files: list[str]) -> None:
-    results = pages.results
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        for student in results.students:
-            handin, feedback = student.handin, pages.feedback(student)
-            outbox.write(results.pages[handin.key], pages.student(student, feedback))
-            if "feedback.zip" in files and handin.id:
-                # Moodle splits the name at underscores to find the ID.
-                name = re.sub(r"[_\\]", " ", handin.student.removesuffix(f" {handin.id}"))
-                entry = zipfile.ZipInfo(f"{name}_{handin.id}_assignsubmission_file/feedback.html")
-                alone = page(f"Feedback for {handin.student}", feedback, navigation="")
-                archive.writestr(entry, alone, zipfile.ZIP_DEFLATED)
-    if "feedback.zip" in files:
-        outbox.write("feedback.zip", data.getvalue())
-    for question in results.questions:
-        outbox.write(f"written/{question.label}.html", pages.question(question))
-    outbox.write("report.html", pages.report(about, files))
+def cores() -> int | None:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
+def show_progress(done: int, total: int) -> None:
+    """Keep one line up to date on a terminal. To a file, write about ten lines in all."""
+    line = f"Marked {done} of {total}"
+    if sys.stdout.isatty():
+        print(f"\r{line}", end="\n" if done == total else "", flush=True)
+    elif done == total or done % max(1, total // 10) == 0:
+        print(line, flush=True)
+
+
+def choose_assignments(
+    students: list[MarkedHandIn], offered: Syllabus, were_named: bool
+) -> tuple[Syllabus, list[str]]:
+    """Decide which assignments count towards the total, and return sentences that say so.
+
+    They are those that the instructor named, with --lessons or --exercises. Failing that, they are
+    those that anyone has worked on, or else those that anyone has handed in, or else all.
+    """
+    named: set[Assignment] = set(offered.exercises.values()) & {None}
+    if were_named:
+        named |= set(offered.assignments) - {None}
+    counts = Counter(assignment for student in students for assignment in student.worked_on)
+    handed_in = {assignment for student in students for assignment in student.handed_in}
+    wanted = named or set(counts) or handed_in or set(offered.assignments) - {None}
+    chosen = [assignment for assignment in offered.assignments if assignment in wanted]
+    remarks = [f"Marked: {', '.join(map(title_of, chosen))}."]
+    doubtful = [
+        f"{counts[lesson]} on {title_of(lesson)}"
+        for lesson in offered.assignments
+        if lesson
+        and counts[lesson]
+        and (lesson not in chosen or 2 * counts[lesson] < len(students))
+    ]
+    if doubtful and not were_named:
+        remarks.append(
+            f"Hand-ins with work, of {len(students)}: {', '.join(doubtful)}. "
+            "To choose the lessons that count, give --lessons."
+        )
+    return replace(offered, assignments=chosen), remarks

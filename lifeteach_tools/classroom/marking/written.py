@@ -1,140 +1,121 @@
-"""Written answers: the questions, what students wrote, and the marks that an instructor enters."""
+"""Finding what a student wrote. There is one rule, so that nothing can be lost between cases.
 
+Whatever a student added or changed between one question and the next belongs to that question.
+Any other prose that they added is kept too, and flagged.
+"""
+
+import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, takewhile
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
 
-from lifeteach_tools.classroom.marking import notebooks, sheets
-from lifeteach_tools.classroom.marking.notebooks import Cell, Notebook, signature
+from lifeteach_tools.classroom.marking.collecting.notebooks import (
+    Notebook,
+    NotebookCell,
+    exercise_of,
+    signature,
+)
+from lifeteach_tools.classroom.marking.syllabus import Question, Syllabus
 from lifeteach_tools.classroom.stored import UNWRITTEN, WRITTEN
 
-SHEET = re.compile(r"written-marks(?:-(\d+))?\.csv")
-COLUMNS = ["student", "question", "mark", "out of", "comment", "answer", "key"]
-PLACEHOLDERS = [UNWRITTEN, "*Double-click here to write your five answers.*"]  # the second: 1.0.0
-FIRST_5C = (
-    "This answers the first release's 5C, which asked about all five clauses, and had the answers "
-    "folded under it. The mark scheme covers only clauses 1 and 4."
-)
+# How every release has headed a question, whether it is answered in words or in code.
+HEADING = re.compile(r"\s*#+ (?:Exercise|Question) (\d\w*)")
+PLACEHOLDERS = [
+    UNWRITTEN,
+    "*Double-click here to write your five answers.*",  # 1.0.0's
+    "YOUR ANSWER HERE",  # nbgrader's
+]
+LONGEST_QUESTION = 100  # in lines
 
 
-class Question(NamedTuple):
-    label: str
-    lesson: int | None
-    marks: int
-    text: str
-    scheme: str  # the model answer and its mark scheme
-
-
-class Answer(NamedTuple):
-    text: str
-    attachments: dict[str, Any]  # pictures pasted into its cells
-    caution: str  # for whoever marks it
+@dataclass
+class WrittenAnswer:
+    notebook: str
+    cells: list[NotebookCell]  # with only the student's own part of each
+    code: list[str]  # their answers to the exercises that the question speaks of
 
     @property
-    def version(self) -> str:
-        return f"v-{signature(self.text)}"
+    def text(self) -> str:
+        return "\n\n".join(cell.source for cell in self.cells).strip()
 
 
-class Entry(NamedTuple):
-    """One row of the instructor's sheet."""
-
-    mark: float | None
-    comment: str
-    version: str  # of the answer, when the row was written
-    place: str
-
-
-def questions_in(path: Path, lesson: int | None) -> Iterator[Question]:
-    text = ""
-    for cell in notebooks.read(path.name, path.read_bytes()).cells:
-        if heading := WRITTEN.match(cell.source):
-            scheme = re.sub(r"<!-- (BEGIN|END) SOLUTION -->", "", cell.source[heading.end() :])
-            yield Question(heading[1], lesson, int(heading[2]), text, scheme.strip())
-        elif not cell.is_code:
-            text = cell.source
-
-
-def questions(homework: Path | None) -> dict[str, Question]:
-    found = [questions_in(path, int(path.name[:2])) for path in notebooks.worked_lessons()]
-    if homework:
-        home = homework.parent
-        folder = home if home.name == "solutions" else home / "solutions"
-        found += [questions_in(path, None) for path in sorted(folder.glob("*.ipynb"))]
-    return {question.label: question for question in chain(*found)}
-
-
-def continues(cell: Cell) -> bool:
-    """Say whether a cell next to an answer is more of it."""
-    return not (cell.is_code or cell.written or cell.is_ours or cell.source.startswith("#"))
-
-
-def written_in(book: Notebook) -> dict[str, Answer]:
-    """Return the questions that a notebook answers. A cell that was copied or split is joined."""
-    cells: dict[str, list[Cell]] = {}
-    for k, cell in enumerate(book.cells):
-        if cell.written:
-            parts = cells.setdefault(cell.written, [])
-            # In a notebook that is not ours, the cells on either side may be questions.
-            near = book.cells if book.is_lesson else []
-            above = [] if parts else [*takewhile(continues, reversed(near[:k]))]
-            parts += [*reversed(above), cell, *takewhile(continues, near[k + 1 :])]
-    answers = {}
-    for label, parts in cells.items():
-        text = WRITTEN.sub("", "\n\n".join(part.source for part in parts))
-        for placeholder in PLACEHOLDERS:
-            text = text.replace(placeholder, "")
-        pictures = [part.attachments for part in parts if isinstance(part.attachments, dict)]
+def written_in(
+    book: Notebook, syllabus: Syllabus
+) -> tuple[dict[str, WrittenAnswer], list[NotebookCell]]:
+    """Return a notebook's answers by label, and the student's prose that is under no question."""
+    cells_under: dict[str | None, list[NotebookCell]] = defaultdict(list)
+    for label, cell in labelled_cells(book, syllabus.known_questions):
+        text = students_part(cell, syllabus.set_cells)
         if text.strip():
-            pasted = {name: data for each in pictures for name, data in each.items()}
-            caution = FIRST_5C if any(part.is_first_5c for part in parts) else ""
-            answers[label] = Answer(text.strip(), pasted, caution)
-    return answers
+            cells_under[label].append(replace(cell, source=text))
+    answers = {
+        label: WrittenAnswer(book.name, cells, code_for(syllabus.known_questions.get(label), book))
+        for label, cells in cells_under.items()
+        if label
+    }
+    return answers, [cell for cell in cells_under[None] if not cell.is_code]
 
 
-def sheets_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("written-marks*") if SHEET.fullmatch(path.name))
+def labelled_cells(
+    book: Notebook, questions: dict[str, Question]
+) -> Iterator[tuple[str | None, NotebookCell]]:
+    """Yield each cell with the label of the written question that it is under, or None.
+
+    A written question begins at its own text or at its answer cell, since either may have been
+    deleted. It ends where the next question begins. An exercise begins at its heading or at its
+    `def`, but only the first time: a proof may well quote the function that it is about.
+    """
+    label = None
+    begun: set[str] = set()
+    for cell in book.cells:
+        heading = HEADING.match(cell.source)
+        begins = set(heading.groups()) if heading else set()
+        if cell.is_code:
+            begins = cell.defined & book.checked
+        if cell.answers:
+            label = cell.answers
+        elif question := question_asked_in(cell, questions):
+            label = question.label
+        elif heading and heading[1] in questions:
+            label = heading[1]
+        elif begins - begun:
+            label = None
+        begun |= begins
+        yield label, cell
 
 
-def entries(folder: Path, asked: dict[str, Question]) -> dict[tuple[str, str], Entry]:
-    """Read what has been entered, by student's key and question."""
-    found: dict[tuple[str, str], Entry] = {}
-    for path in sheets_in(folder):
-        for place, row in rows_of(path):
-            label, mark = row["question"].upper(), sheets.number(row["mark"])
-            label = next((known for known in asked if known.upper() == label), label)
-            most = asked[label].marks if label in asked else float("inf")
-            if row["mark"] and (mark is None or mark > most):
-                raise ValueError(
-                    f'{place}: the mark "{row["mark"]}" should be a number from 0 to {most}.'
-                )
-            entry = Entry(mark, row["comment"], row.get("answer", ""), place)
-            earlier = found.setdefault((row["key"], label), entry)
-            if earlier.mark is None and not earlier.comment:
-                found[row["key"], label] = entry
-            elif entry[:2] not in (earlier[:2], (None, "")):
-                raise ValueError(f"{earlier.place} and {place} mark the same answer. Clear one.")
-    return found
+def question_asked_in(cell: NotebookCell, questions: dict[str, Question]) -> Question | None:
+    """Find the question whose first line a cell starts with. Of several, it is the most alike."""
+    alike = [q for q in questions.values() if q.text and cell.source.startswith(first_line(q.text))]
+    return max(alike, key=lambda q: len(os.path.commonprefix([q.text, cell.source])), default=None)
 
 
-def rows_of(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    head: list[str] = []
-    for number, row in enumerate(sheets.read(path).rows, 1):
-        cells = [cell.strip() for cell in row]
-        named = dict.fromkeys(head, "") | dict(zip(head, cells, strict=False))
-        if head and (named["key"] or named["question"]):  # and so not a row of totals
-            yield f"{path.name}, row {number}", named
-        elif {"key", "question", "mark", "comment"} <= {cell.casefold() for cell in cells}:
-            head = [cell.casefold() for cell in cells]
-    if not head:
-        raise ValueError(f"{path} needs its headings: question, mark, comment and key.")
+def first_line(text: str) -> str:
+    return text.strip().partition("\n")[0]
 
 
-def add_sheet(folder: Path, rows: list[list[Any]]) -> Path:
-    """Write rows that no sheet has yet in a new one. A sheet that exists is never touched."""
-    names = (f"written-marks{f'-{k}' if k > 1 else ''}.csv" for k in range(1, 10_000))
-    path = next(folder / name for name in names if not (folder / name).exists())
-    with path.open("xb") as file:
-        file.write(sheets.table([COLUMNS, *rows]))
-    return path
+def students_part(cell: NotebookCell, set_cells: set[str]) -> str:
+    """Return what a student put in a cell.
+
+    That is any lines that follow a cell that they were given. If they changed that cell in any
+    other way, it is the whole of it.
+    """
+    if cell.answers:
+        text = WRITTEN.sub("", cell.source)
+    elif signature(cell.source) in set_cells:
+        return ""
+    else:
+        lines = cell.source.splitlines(keepends=True)
+        lengths = range(min(len(lines), LONGEST_QUESTION))
+        given = max((n for n in lengths if signature("".join(lines[:n])) in set_cells), default=0)
+        text = "".join(lines[given:])
+    for placeholder in PLACEHOLDERS:
+        text = text.replace(placeholder, "")
+    return text
+
+
+def code_for(question: Question | None, book: Notebook) -> list[str]:
+    """Return the student's cells for each exercise that a question names in backticks."""
+    named = set(map(exercise_of, re.findall(r"`(\w+)", question.text if question else "")))
+    return [cell.source for cell in book.code if cell.defined & named]

@@ -25,7 +25,8 @@ from support.classes import (
     zipped,
 )
 
-from lifeteach_tools.classroom.marking import notebooks, sandbox
+from lifeteach_tools.classroom.marking.collecting import notebooks
+from lifeteach_tools.classroom.marking.executing import sandbox
 from lifeteach_tools.course.exercises import EXERCISES
 
 
@@ -57,8 +58,8 @@ def test_the_first_release_s_notebooks_still_run(name, tmp_path):
     before = notebooks.read(name, first_release(name)[name])
     NotebookClient(book, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
     after = notebooks.read(name, nbformat.writes(book).encode())
-    assert [c.saved for c in after.cells] == [c.saved for c in before.cells]
-    assert any(cell.saved for cell in after.cells)
+    assert [c.saved_verdicts for c in after.cells] == [c.saved_verdicts for c in before.cells]
+    assert any(cell.saved_verdicts for cell in after.cells)
 
 
 def test_a_messy_class(tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from support import STUDENT, WORKED
 from support.classes import GOOD, edited, lay_out, old_lesson, zipped
 
-from lifeteach_tools.classroom.marking import download
-from lifeteach_tools.classroom.marking.layouts import collect
+from lifeteach_tools.classroom.marking.collecting import download
+from lifeteach_tools.classroom.marking.collecting.layouts import collect
 
 WHEN = "attempt_2026-03-01-09-30-00"
 LAYOUTS = [
@@ -99,7 +99,7 @@ def test_clones_hold_our_lessons_and_solutions_as_well_as_the_work(tmp_path):
     files |= {"w-a/my-lessons/02.ipynb": GOOD, "w-b/solutions/02.ipynb": GOOD, "w-b/proof.pdf": ""}
     found = opened(lay_out(tmp_path, files))
     assert {
-        who: [b.name for b in books if not b.untouched] for who, (books, _) in found.items()
+        who: [b.name for b in books if not b.is_untouched] for who, (books, _) in found.items()
     } == {"a": ["my-lessons/02.ipynb"], "b": ["solutions/02.ipynb"], "c": []}
     assert found["a"][1] == [] and found["b"][1] == ["Also handed in, and not marked: proof.pdf."]
     assert "committed and pushed" in found["c"][1][0]
@@ -115,9 +115,9 @@ def test_what_is_wrong_with_a_hand_in_is_said(tmp_path):
 
 def test_zip_limits(tmp_path, monkeypatch):
     lay_out(tmp_path, {"all.zip": zipped({"big.ipynb": " " * 5000, "small.ipynb": GOOD})})
-    monkeypatch.setattr(download, "MAX_FILE", 1000)
+    monkeypatch.setattr(download, "MAX_FILE_BYTES", 1000)
     found = opened(tmp_path / "all.zip")
     assert "over the limit" in found["big"][1][0] and found["small"][1] == []
-    monkeypatch.setattr(download, "MAX_MEMBERS", 1)
+    monkeypatch.setattr(download, "MAX_ZIP_FILES", 1)
     with pytest.raises(ValueError, match="over the limit"):
         opened(tmp_path / "all.zip")

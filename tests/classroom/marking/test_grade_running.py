@@ -19,7 +19,8 @@ from support.classes import without_workers as without_workers
 
 import lifeteach as lt
 from lifeteach_tools.checker.evidence import cases_of
-from lifeteach_tools.classroom.marking import cells, notebooks, session, supervise
+from lifeteach_tools.classroom.marking.collecting import notebooks
+from lifeteach_tools.classroom.marking.executing import cells, dataflow, session, supervise
 from lifeteach_tools.course.exercises import EXERCISES
 
 TABLE = "def lives(alive, n):\n    return (alive, n) in T"
@@ -140,9 +141,9 @@ def test_answers_that_need_the_rest_of_their_notebook(tmp_path, in_process):
 def test_a_demonstration_runs_only_when_it_is_needed(theirs, run):
     ours = ["import numpy as np", "from x import step", "board = 1", "new = np.ones(2)"]
     ours += ["step(board, new)", "i = len('slow')", "print(np.ones(3))"]
-    book = [cells.Cell(k, source, source in ours) for k, source in enumerate([*ours, theirs])]
+    book = [cells.CodeCell(k, source, source in ours) for k, source in enumerate([*ours, theirs])]
     cells.compile_cells(book)
-    assert {cell.source for cell in cells.needed(book)} == {*run, theirs}
+    assert {cell.source for cell in dataflow.needed(book)} == {*run, theirs}
 
 
 @pytest.mark.parametrize("lesson", ["student/01", "student/02"])
@@ -155,18 +156,18 @@ def test_a_student_sees_each_variable_as_if_every_demonstration_had_run(lesson):
         return None if callable(scope.get(name)) else repr(scope.get(name))
 
     code = notebooks.read(lesson, old_lesson(lesson)).code
-    ours = [cells.Cell(0, cell.source, True) for cell in code if cell.is_demonstration]
+    ours = [cells.CodeCell(0, cell.source, True) for cell in code if cell.is_demonstration]
     cells.compile_cells(ours)
     for end in range(2, len(ours), 3):
         for name in {name for cell in ours[1:end] for s in cell.statements for name in s.binds}:
-            cells.compile_cells(theirs := [cells.Cell(1, f"lambda: {name}", False)])
-            assert value(cells.needed(ours[:end] + theirs), name) == value(ours[:end], name), name
+            cells.compile_cells(theirs := [cells.CodeCell(1, f"lambda: {name}", False)])
+            assert value(dataflow.needed(ours[:end] + theirs), name) == value(ours[:end], name), name
 
 
 def test_the_present_lessons_demonstrations_are_known():
     for path in STUDENT:
         book = notebooks.read(path.name, path.read_bytes().replace(b'\\n"', b' \\r\\n"'))
-        assert book.untouched and book.code[0].is_demonstration
+        assert book.is_untouched and book.code[0].is_demonstration
 
 
 def test_an_unchanged_answer_is_checked_once(tmp_path, in_process, monkeypatch):
@@ -187,7 +188,7 @@ def test_a_worker_is_sent_the_very_cases_that_it_would_have_made():
 
     for name, task in EXERCISES.items():
         if not task.decide:
-            assert described(pickle.loads(supervise.pickled_cases(name))) == described(
+            assert described(pickle.loads(supervise.pickled_cases(task))) == described(
                 cases_of(task)
             ), name
 
@@ -207,7 +208,7 @@ def test_a_mark_is_compared_with_the_saved_check_and_the_saved_python(tmp_path, 
         "worse.ipynb": saved(notebook(WRONG, CHECK), "lives: passed"),
         "gone.ipynb": saved(notebook(CHECK), "lives: passed"),
         "modern.ipynb": saved(notebook(LIVES.replace("(", "?(", 1), CHECK), None, newer),
-        "unsaid.ipynb": notebook("type Count = (int", WRONG),
+        "unsaid.ipynb": notebook("type Count = (int", WRONG).replace("null", "1"),
         "scratch.ipynb": saved(notebook("undefined", LIVES, CHECK), None, "3.99.0"),
     }
     notes = {name: row["note"] for name, row in grade(tmp_path, files).rows.items()}

@@ -1,0 +1,180 @@
+"""The class's results: each student's total and notes, and the sheets that list them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lifeteach_tools.classroom.marking.collecting.handin import HandIn
+from lifeteach_tools.classroom.marking.collecting.notebooks import signature
+from lifeteach_tools.classroom.marking.marks import MarkedHandIn
+from lifeteach_tools.classroom.marking.reporting import sheets
+from lifeteach_tools.classroom.marking.reporting.sheets import CsvSheet
+from lifeteach_tools.classroom.marking.reporting.written_marks import WrittenMark, WrittenMarks
+from lifeteach_tools.classroom.marking.syllabus import Question, Syllabus
+from lifeteach_tools.course.exercises import EXERCISES
+
+RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)
+
+
+def exercise_title(name: str) -> str:
+    exercise = EXERCISES[name]
+    return f"{exercise.label} ({exercise.called})" if exercise.label else exercise.called
+
+
+def page_names(handins: list[HandIn]) -> dict[str, str]:
+    """Name each student's page, by key, so that it is safe and theirs alone on any file system."""
+    pages = {}
+    taken = set()
+    for handin in handins:
+        stem = name = re.sub(r"[^\w-]+", "_", handin.student).strip("_-")[:50] or "student"
+        copy = 1
+        while name.casefold() in taken or RESERVED_ON_WINDOWS.fullmatch(name):
+            copy += 1
+            name = f"{stem}_{copy}"
+        taken.add(name.casefold())
+        pages[handin.key] = f"students/{name}.html"
+    return pages
+
+
+@dataclass
+class ClassResults:
+    students: list[MarkedHandIn]
+    syllabus: Syllabus
+    entered: WrittenMarks
+    pages: dict[str, str]  # from `page_names`
+
+    def __post_init__(self) -> None:
+        self.exercises = self.syllabus.exercises
+        self.questions = self.syllabus.questions
+        # A question counts once somebody has a mark for it. Until then, it may not have been set.
+        begun = {label for (_, label), entry in self.entered.items() if entry.mark is not None}
+        self.counted = [question for question in self.questions if question.label in begun]
+        self.out_of = sum(EXERCISES[name].points for name in self.exercises)
+        self.out_of += sum(question.marks for question in self.counted)
+
+    def entry(self, student: MarkedHandIn, question: Question) -> WrittenMark:
+        return self.entered.get((student.handin.key, question.label), WrittenMark())
+
+    def points(self, student: MarkedHandIn) -> list[float]:
+        return [EXERCISES[n].points if student.attempts[n].verdict else 0 for n in self.exercises]
+
+    def passes(self, student: MarkedHandIn) -> int:
+        return sum(bool(student.attempts[name].verdict) for name in self.exercises)
+
+    def written_marks(self, student: MarkedHandIn) -> list[float | None]:
+        return [self.entry(student, question).mark for question in self.questions]
+
+    def total(self, student: MarkedHandIn) -> float:
+        return round(sum(self.points(student)) + sum(filter(None, self.written_marks(student))), 6)
+
+    def unmarked(self, student: MarkedHandIn) -> list[Question]:
+        answered = [question for question in self.questions if question.label in student.written]
+        return [question for question in answered if self.entry(student, question).mark is None]
+
+    def notes(self, student: MarkedHandIn) -> list[str]:
+        """List all the reasons for a human to look at a hand-in."""
+        return [*student.notes, *self.doubts(student)]
+
+    def doubts(self, student: MarkedHandIn) -> Iterator[str]:
+        """Yield the notes on single marks, which are for the marker and not for the student."""
+        exercises_with = defaultdict(list)  # those with the same doubt share a sentence
+        for name in self.exercises:
+            for doubt in student.doubts[name]:
+                exercises_with[doubt].append(exercise_title(name))
+        for doubt, (*more, last) in exercises_with.items():
+            yield f"Each of {', '.join(more)} and {last} {doubt}." if more else f"{last} {doubt}."
+        for question in self.questions:
+            entry = self.entry(student, question)
+            if len(student.written.get(question.label, [])) > 1:
+                yield f"The written answer to {question.label} differs between notebooks."
+            if entry.mark is None:
+                if question.label in student.written and question in self.counted:
+                    yield f"The written answer to {question.label} has no mark yet."
+            elif entry.version and entry.version != version_of(student, question):
+                yield (
+                    f"The written answer to {question.label} has changed since {entry.place} was "
+                    'made. Check its mark, and then clear its "answer" cell.'
+                )
+
+    def remarks(self) -> Iterator[str]:
+        """Yield what the instructor should know about the class as a whole."""
+        if unknown := {name for student in self.students for name in student.unknown}:
+            yield (
+                f"Not marked, because no such exercise is known: {', '.join(sorted(unknown))}. "
+                "For a homework of your own, give its module with --exercises."
+            )
+        labels = {question.label for question in self.questions}
+        for (key, label), entry in self.entered.items():
+            if entry.mark is not None and not (key in self.pages and label in labels):
+                yield f"{entry.place} has a mark, but matches nothing marked now: {key}, {label}."
+        if count := sum(len(self.unmarked(student)) for student in self.students):
+            yield (
+                f"Written answers with no mark yet, and so in no total: {count}. Enter marks in "
+                'written-marks.csv, save it as "CSV UTF-8", and run this command again.'
+            )
+
+    def changes_since(self, earlier_marks: Path) -> Iterator[str]:
+        """Yield a sentence for each student whose marks are not those in an earlier marks.csv."""
+        before = marks_by_student(sheets.read(earlier_marks)) if earlier_marks.exists() else {}
+        after = marks_by_student(self.marks_sheet())
+        for student, marks in before.items():
+            if student not in after:
+                yield f"Changed since the last run: {student} has no hand-in now."
+                continue
+            changes = [
+                f"{column} from {old} to {new}"
+                for column, old in marks.items()
+                if (new := after[student].get(column, "0")) != old
+            ]
+            if changes:
+                yield f"Changed since the last run: {student}, {', '.join(changes)}."
+
+    def rows_to_enter(self) -> list[list[str | float]]:
+        """List the rows that no sheet of written marks has yet."""
+        # A sheet is never replaced, so forgetting --exercises must not leave one of the lessons'.
+        if any(s.unknown for s in self.students) and not any(s.worked_on for s in self.students):
+            return []
+        return [
+            [s.handin.student, q.label, "", q.marks, "", version_of(s, q), s.handin.key]
+            for q in self.questions
+            for s in self.students
+            if (s.handin.key, q.label) not in self.entered
+        ]
+
+    def marks_sheet(self) -> CsvSheet:
+        rows = (
+            [s.handin.student, *self.points(s), self.total(s), " ".join(self.notes(s))]
+            for s in self.students
+        )
+        return sheets.table([["student", *self.exercises, "total", "note"], *rows])
+
+    def totals_sheet(self) -> CsvSheet:
+        labels = [question.label for question in self.questions]
+        headings = ["id", "student", "exercises", *labels, "total", "out of", "page"]
+        rows = (
+            [
+                student.handin.id,
+                student.handin.student,
+                sum(self.points(student)),
+                *self.written_marks(student),
+                self.total(student),
+                self.out_of,
+                self.pages[student.handin.key],
+            ]
+            for student in self.students
+        )
+        return sheets.table([headings, *rows])
+
+
+def marks_by_student(marks: CsvSheet) -> dict[str, dict[str, str]]:
+    """Take from marks.csv all that is between each student's name and their note."""
+    headings, *rows = marks.rows
+    return {row[0]: dict(zip(headings[1:-1], row[1:], strict=False)) for row in rows}
+
+
+def version_of(student: MarkedHandIn, question: Question) -> str:
+    """Identify a written answer, so that a later run can tell whether it has changed."""
+    texts = [answer.text for answer in student.written.get(question.label, [])]
+    return "v-" + signature("\n".join(texts)) if texts else "not attempted"

@@ -1,0 +1,84 @@
+"""What is being marked: which assignments, and their exercises and written questions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from lifeteach_tools.classroom.handout import Lesson, lesson_of
+from lifeteach_tools.classroom.marking.collecting import notebooks
+from lifeteach_tools.classroom.marking.collecting.notebooks import Assignment, sets, title_of
+from lifeteach_tools.classroom.stored import WRITTEN
+from lifeteach_tools.course.exercises import EXERCISES
+
+
+class Question(NamedTuple):
+    """A question that is answered in words, and marked by the instructor."""
+
+    label: str
+    assignment: Assignment
+    marks: int
+    text: str
+    scheme: str  # the model answer and its mark scheme
+
+
+@dataclass
+class Syllabus:
+    assignments: list[Assignment]
+    known_questions: dict[str, Question]  # by label, whether or not their assignment is marked
+    set_cells: set[str]  # the signatures of the cells that we or the instructor wrote
+
+    @cached_property
+    def exercises(self) -> dict[str, Assignment]:
+        """Each exercise that is marked, and the first assignment that sets it."""
+        return {
+            name: assignment
+            for name in EXERCISES
+            for assignment in reversed(self.assignments)
+            if sets(assignment, name)
+        }
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return [q for q in self.known_questions.values() if q.assignment in self.assignments]
+
+
+def syllabus_for(lessons: list[Lesson], homework: list[Path]) -> Syllabus:
+    """Cover these lessons, or else all, and the homework with these worked notebooks."""
+    questions = {}
+    offered: list[Assignment] = []
+    for path in notebooks.worked_lessons():
+        questions |= {q.label: q for q in questions_in(path, lesson_of(path))}
+        if any(sets(lesson_of(path), name) for name in EXERCISES):
+            offered.append(lesson_of(path))
+    for lesson in lessons:
+        if lesson not in offered:
+            raise ValueError(
+                f"There is nothing to mark in {title_of(lesson)}. "
+                f"Choose from {', '.join(map(str, offered))}."
+            )
+    asked_in: dict[str, Path] = {}
+    for path in homework:
+        for question in questions_in(path, None):
+            questions[question.label] = question
+            if asked_in.setdefault(question.label, path) != path:
+                raise ValueError(
+                    f"{asked_in[question.label]} and {path} both ask a question {question.label}. "
+                    "Give one another label, or give each homework a folder of its own."
+                )
+    chosen = [lesson for lesson in offered if lesson in lessons or not lessons]
+    set_cells = notebooks.our_signatures() | notebooks.signatures_in(homework)
+    return Syllabus([*chosen, None], questions, set_cells)
+
+
+def questions_in(path: Path, assignment: Assignment) -> Iterator[Question]:
+    """Read a worked notebook's questions. Each is the text cell above a cell for its answer."""
+    text = ""
+    for cell in notebooks.read_file(path).cells:
+        if heading := WRITTEN.match(cell.source):
+            scheme = re.sub(r"<!-- (BEGIN|END) SOLUTION -->", "", cell.source[heading.end() :])
+            yield Question(heading[1], assignment, int(heading[2]), text, scheme.strip())
+        elif not cell.is_code:
+            text = cell.source
