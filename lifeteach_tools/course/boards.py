@@ -1,75 +1,76 @@
 """Life's boards and packed words, for the checker: how they are judged, cut down and drawn."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, TypeGuard
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifeteach import guards
 from lifeteach.board import Board, cells_of
 from lifeteach.patterns import rle
-from lifeteach_tools.checker.registry import EXERCISES, Exercise, Function
 from lifeteach_tools.checker.trial import Domain, Fault, Trial
 from lifeteach_tools.course.phrases import joined
 from lifeteach_tools.pictures.panel import Panel, as_text
-from lifeteach_tools.running import shrink, values
-from lifeteach_tools.running.values import Arguments, Gap, brief, difference
+from lifeteach_tools.running import shrink
+from lifeteach_tools.running.values import Arguments, Gap, brief, built_in, difference
 
-WORDS = (np.uint32, np.int32, np.uint64)
-
-
-def exercise(
-    lesson: int, *hints: str, name: str | None = None, **options: Any
-) -> Callable[[Function], Function]:
-    """Register the decorated function as the reference answer of an exercise in a lesson."""
-
-    def register(reference: Function) -> Function:
-        key = name or reference.__name__
-        defaults: dict[str, Any] = {"label": next_label(lesson), "domain": IN_LESSONS}
-        EXERCISES[key] = Exercise(key, reference, lesson, hints, **(defaults | options))
-        return reference
-
-    return register
-
-
-def next_label(lesson: int) -> str:
-    letters = [task.label[-1] for task in EXERCISES.values() if task.lesson == lesson]
-    return f"{lesson}{chr(ord(letters[-1]) + 1) if letters else 'A'}"
+WORD_TYPES = (np.uint32, np.int32, np.uint64)
 
 
 class Boards(Domain):
+    """Treats boards and packed words as pictures, and any other value as `Domain` does."""
+
     def compare(self, trial: Trial) -> Fault | None:
-        """A board must be a proper board, and every result the expected one."""
-        if is_board(trial.expected) and trial.expected.size and (fault := not_a_board(trial.got)):
-            return fault
-        return super().compare(trial)
+        wants_a_board = is_board(trial.expected) and trial.expected.size
+        return (not_a_board(trial.got) if wants_a_board else None) or super().compare(trial)
 
     def smaller(self, trial: Trial, cases: Sequence[Arguments]) -> Iterator[Arguments]:
-        if trial.args and is_board(trial.args[0]):
-            return smaller(trial.args, trial.parameters)
-        if any(map(is_drawn, trial.args)):  # a row of words goes with its width
-            return iter(())
-        return super().smaller(trial, cases)
+        """Cut rows off, then columns, keeping (i, j) on the same cell. Then kill live cells."""
+        args = trial.args
+        if not any(map(is_drawn, args)):
+            yield from super().smaller(trial, cases)
+        elif is_board(args[0]):  # packed words are left whole, since they go with their width
+            position = {name: k for k, name in enumerate(trial.parameters)}
+            boards = [k for k, value in enumerate(args) if is_board(value)]
+            yield from shrink.cropped(args, dict.fromkeys(boards, 0), position.get("i"))
+            columns = dict.fromkeys(boards, 1)
+            if "above" in position:  # a saved row loses the same columns
+                columns[position["above"]] = 0
+            yield from shrink.cropped(args, columns, position.get("j"))
+            for board in shrink.cleared(args[0]):
+                yield board, *args[1:]
 
-    def literal(self, value: Any) -> str:
-        return literal(value)
+    def literal(self, value: object) -> str:
+        if isinstance(value, np.bool_):  # an answer can work for True, and fail for this
+            return f"np.{value}_"
+        if is_board(value) and value.size > 200:
+            _header, *lines = rle.write(value).splitlines()
+            return f'lt.parse("{" ".join(lines)}")'
+        if is_board(value) and value.size:
+            return f'lt.parse("{as_text(value, "/")}")'
+        if isinstance(value, np.ndarray) and is_board(value[None]) and value.size > 4:
+            return f"{self.literal(value[None])}[0]"
+        return super().literal(value)
 
     def panels(self, trial: Trial) -> list[Panel]:
-        """Draw the arguments, and the expected result beside the actual one."""
-        named, found = trial.named, list[Panel]()
-        for name, value in named.items():
-            if is_drawn(value) and (name != "new" or value.any()):
-                title = f"{name}, before" if name == trial.writes else name
-                here = {"i", "j"} <= set(named) and not found
-                focus = {"focus": [(named["i"], named["j"])]} if here else {}
-                found.append(Panel(title, as_grid(value), focus))
-        if trial.changed is None:
-            return found + (results(trial) if trial.error is None else [])
-        before, after = trial.args[trial.changed], as_grid(trial.after[trial.changed])
-        if is_drawn(before) and after is not None:
+        """Draw the arguments, and then the expected result beside the actual one."""
+        named = trial.named
+        panels = [
+            Panel(f"{name}, before" if name == trial.writes else name, as_grid(value))
+            for name, value in named.items()
+            if is_drawn(value) and (name != "new" or value.any())  # a blank `new` shows nothing
+        ]
+        if panels and "i" in named and "j" in named:
+            panels[0].marks["focus"] = [(named["i"], named["j"])]
+        if trial.changed is not None:
             title = f"{trial.parameters[trial.changed]}, after"
-            found += expected_beside(as_grid(before), after, title)[1:]
-        return found
+            before = trial.args[trial.changed]
+            panels += side_by_side(before, trial.after[trial.changed], title)[1:]
+        elif trial.error is None:
+            panels += result_panels(trial)
+        return panels
 
     def given(self, trial: Trial) -> str:
         if not any(map(is_drawn, trial.args)):
@@ -78,124 +79,117 @@ class Boards(Domain):
         return "On the input shown" + (f", with {', '.join(rest)}" if rest else "")
 
     def wrong_result(self, trial: Trial) -> str:
-        expected, found = trial.expected, difference(trial.got, trial.expected)
-        if getattr(expected, "dtype", None) == np.uint64 and (drawn := results(trial)):
-            if wrong := drawn[-1].marks.get("wrong"):
-                return f"column {wrong[0][1]} comes out wrong."
+        expected = trial.expected
         if isinstance(expected, list) and expected and is_board(expected[0]):
-            if found and found.path:
-                return (
-                    f"entry {found.path[0]} of your list is wrong by the time that it is returned."
-                )
-            return f"the result should be a list of {len(expected)} boards."
+            entry = first_wrong_entry(trial)
+            if entry is None:
+                return f"the result should be a list of {len(expected)} boards."
+            return f"entry {entry} of your list is wrong by the time that it is returned."
+
+        panels = result_panels(trial)
+        wrong = panels[-1].marks.get("wrong") if panels else None
+        if wrong and expected.dtype == np.uint64:
+            return f"column {wrong[0][1]} comes out wrong."
         if not is_board(expected) or not expected.size:
             return super().wrong_result(trial)
-        if np.shape(trial.got) != expected.shape:
+        if not wrong:
             return f"the shape should be {expected.shape}, not {np.shape(trial.got)}."
-        cells = cells_of(expected != np.array(trial.got))
-        if len(cells) > 4:
-            return f"{len(cells)} cells come out wrong, starting with {cells[0]}."
-        return (
-            f"cells {joined(cells)} come out wrong."
-            if cells[1:]
-            else f"cell {cells[0]} comes out wrong."
-        )
+        if len(wrong) > 4:
+            return f"{len(wrong)} cells come out wrong, starting with {wrong[0]}."
+        if len(wrong) > 1:
+            return f"cells {joined(wrong)} come out wrong."
+        return f"cell {wrong[0]} comes out wrong."
 
 
 IN_LESSONS = Boards(allows=Gap.CONTAINER)  # no lesson is about lists and tuples
-compare = IN_LESSONS.compare
 
 
-def is_board(value: Any) -> bool:
+def same_value(trial: Trial) -> Fault | None:
+    """Judge an exercise whose lesson allows any type of result, so that none earns a remark."""
+    fault = IN_LESSONS.compare(trial)
+    trial.remark = ""
+    return fault
+
+
+def is_board(value: object) -> TypeGuard[Board]:
     return isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype == bool
 
 
-def is_drawn(value: Any) -> bool:
-    """Say whether a value is shown as a picture, and not in words."""
-    return isinstance(value, np.ndarray) and as_grid(value) is not None
+def is_drawn(value: object) -> bool:
+    """Say whether one of our own values is shown as a picture, and not in words."""
+    return isinstance(value, np.ndarray) and as_grid(value).size > 0
 
 
-def as_plain(value: Any, depth: int = 4) -> Any:
-    """Reduce a result to lists and numbers, so that style and a doctored == count for nothing."""
-    if isinstance(value, np.ndarray | np.generic):
-        array = np.asarray(value)
-        if array.dtype.kind in "biuf":
-            return array.tolist()
-        value = array.tolist()
-    if isinstance(value, list | tuple) and depth:
-        return [as_plain(part, depth - 1) for part in value]
-    return value if type(value) in (bool, int, float) else None
-
-
-def not_a_board(value: Any, most: int = guards.MAX_CELLS) -> Fault | None:
-    if isinstance(value, list) and value and all(isinstance(row, np.ndarray) for row in value):
+def not_a_board(value: object, most_cells: int = guards.MAX_CELLS) -> Fault | None:
+    """Say why a student's result is not a proper board, if it is not."""
+    if isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype != bool:
+        # The guard would go on to say how to mend this, which is the answer to an exercise.
+        return Fault(f"Your result must hold booleans, not {value.dtype}.")
+    if isinstance(value, list) and all(isinstance(row, np.ndarray) for row in value):
         if any(map(np.shares_memory, value, value[1:])):
             return Fault("Your result has aliased rows.")
         value = [row.tolist() for row in value]
     try:
         height, width = guards.require_board(value, "your result")
     except (TypeError, ValueError) as error:
-        cause = str(error).split(". ")[0].rstrip(".")  # without the advice, which is an answer
-        return Fault(f"{cause[0].upper()}{cause[1:]}.")
-    if height * width > most:
-        return Fault(f"Your board has {height * width:,} cells, and may have at most {most:,}.")
+        return Fault(str(error)[0].upper() + str(error)[1:])
+    if height * width > most_cells:
+        return Fault(
+            f"Your board has {height * width:,} cells, and may have at most {most_cells:,}."
+        )
     return None
 
 
-def smaller(args: Arguments, parameters: list[str]) -> Iterator[Arguments]:
-    """Yield the arguments with rows or columns cut from the board, and then with cells killed."""
-    for axis, index in enumerate("ij"):
-        axes = {position: axis for position, value in enumerate(args) if is_board(value)}
-        if index == "j" and "above" in parameters:
-            axes[parameters.index("above")] = 0
-        yield from shrink.cropped(
-            args, axes, parameters.index(index) if index in parameters else None
-        )
-    for board in shrink.cleared(args[0]):
-        yield board, *args[1:]
+def bits_of(words: NDArray[np.integer]) -> Board:
+    """Unpack words of any size, with bit 0 of each word on the left."""
+    little_endian = np.ascontiguousarray(np.atleast_2d(words), words.dtype.newbyteorder("<"))
+    return np.unpackbits(little_endian.view(np.uint8), axis=1, bitorder="little").astype(bool)
 
 
-def literal(value: Any) -> str:
-    """Write a value as Python that makes it."""
-    if isinstance(value, np.bool_):  # an answer can be right for True, and wrong for this
-        return f"np.{value}_"
-    if not isinstance(value, np.ndarray) or value.dtype != bool or not value.size:
-        return values.literal(value)
-    if is_board(value):
-        rows = rle.write(value).splitlines()[1:] if value.size > 200 else [as_text(value, "/")]
-        return f'lt.parse("{" ".join(rows)}")'
-    is_row = value.ndim == 1 and value.size > 4
-    return f"{literal(value[None])}[0]" if is_row else values.literal(value)
+def as_grid(value: object) -> NDArray[Any]:
+    """Return a student's value as rows of cells or numbers, or else as a grid with no cells.
+
+    Packed words become their bits, and a flat list becomes one row.
+    """
+
+    def plain(part: object, depth: int) -> object:
+        """Keep only lists and numbers, so that NumPy calls no method of the student's."""
+        part = built_in(part)
+        if isinstance(part, list | tuple) and depth:
+            return [plain(entry, depth - 1) for entry in part]
+        return part if isinstance(part, int | float) else None
+
+    with suppress(ValueError):  # it is ragged
+        array = np.asarray(value if isinstance(value, np.ndarray) else plain(value, 2))
+        if array.ndim in (1, 2) and array.dtype.kind in "biuf":
+            is_packed = isinstance(value, np.ndarray) and array.dtype in WORD_TYPES
+            return bits_of(array) if is_packed else np.atleast_2d(array)
+    return np.zeros((0, 0), bool)
 
 
-def as_grid(value: Any) -> Any:
-    """Return a value as rows of cells or of small numbers, or None. Words become their bits."""
-    if not isinstance(value, np.ndarray | list | tuple):
-        return None
-    try:
-        array = np.asarray(value if isinstance(value, np.ndarray) else as_plain(value))
-    except ValueError:  # ragged
-        return None
-    if array.ndim not in (1, 2) or not array.size or array.dtype.kind not in "biuf":
-        return None
-    if isinstance(value, np.ndarray) and value.dtype in WORDS:
-        little = np.ascontiguousarray(np.atleast_2d(value), value.dtype.newbyteorder("<"))
-        return np.unpackbits(little.view(np.uint8), axis=1, bitorder="little").astype(bool)
-    return np.atleast_2d(array)
-
-
-def expected_beside(expected: Board, actual: Any, title: str = "Yours") -> list[Panel]:
-    marks = {"wrong": cells_of(expected != actual)} if expected.shape == actual.shape else {}
-    return [Panel("Expected", expected), Panel(title, actual, marks)]
-
-
-def results(trial: Trial) -> list[Panel]:
-    """Draw the expected array beside the actual one. Of a list of boards, draw the wrong one."""
-    expected, got = trial.expected, trial.got
-    if isinstance(expected, list) and (found := difference(got, expected)) and found.path:
-        expected, got = expected[found.path[0]], got[found.path[0]]
-    if not is_drawn(expected) or as_grid(got) is None:
+def side_by_side(expected: object, actual: object, title: str = "Yours") -> list[Panel]:
+    """Draw an array beside what it should be, with the differences marked, if both can be drawn."""
+    should = as_grid(expected)
+    does = as_grid(actual)
+    if not is_drawn(expected) or not does.size:
         return []
-    if expected.dtype == np.uint64 and np.isfinite(as_grid(got)).all():
-        got = np.array([int(w) % 2**64 for w in np.array(got, object).flat], np.uint64)
-    return expected_beside(as_grid(expected), as_grid(got))
+    marks = {"wrong": cells_of(should != does)} if should.shape == does.shape else {}
+    return [Panel("Expected", should), Panel(title, does, marks)]
+
+
+def first_wrong_entry(trial: Trial) -> int | None:
+    found = difference(trial.got, trial.expected)
+    return found.path[0] if found and found.path else None
+
+
+def result_panels(trial: Trial) -> list[Panel]:
+    """Draw the expected array beside the actual one. Of a list of boards, draw the wrong one."""
+    expected = trial.expected
+    got = trial.got
+    if isinstance(expected, list) and (entry := first_wrong_entry(trial)) is not None:
+        return side_by_side(expected[entry], got[entry])
+    grid = as_grid(got)
+    if getattr(expected, "dtype", None) == np.uint64 and grid.size and np.isfinite(grid).all():
+        # Draw the bits of the result, even if it is a list, or its words are of another type.
+        got = np.array([int(word) % 2**64 for word in np.array(got, object).flat], np.uint64)
+    return side_by_side(expected, got)

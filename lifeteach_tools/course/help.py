@@ -1,35 +1,58 @@
-"""Hints, one at a time, and worked solutions."""
+"""`lt.hint` and `lt.solution`: hints, one at a time, and worked solutions."""
 
 from collections import Counter
-from typing import Any
 
+import lifeteach
+from lifeteach.public import bare
 from lifeteach_tools.checker.registry import find
-from lifeteach_tools.course.listing import Code, Markdown, listing, with_helpers
+from lifeteach_tools.course.listing import Code, Markdown, listing
+from lifeteach_tools.course.written import WRITTEN_EXERCISES
+from lifeteach_tools.running.source import functions_reached
 
-_asked: Counter[str] = Counter()
+_hints_given: Counter[str] = Counter()
 
 
-def hint(exercise: Any) -> Markdown:
-    """Return the next hint for an exercise. After the last, they start again."""
-    task = find(exercise)
-    if not task.hints:
-        return Markdown(f"There are no hints for `{task.called}`.")
-    number, count = _asked[task.name] % len(task.hints) + 1, len(task.hints)
-    _asked[task.name] += 1
-    if number < count:
-        after = "Run this again for another."
-    elif task.lesson is None:
-        after = "That is the last hint."
+def hint(exercise: object) -> Markdown:
+    """Return the next hint for an exercise, such as "2B". After the last, they start again."""
+    key = str(exercise).upper()
+    if written := WRITTEN_EXERCISES.get(key):
+        hints = written.hints
+        at_the_end = f'To see what a full answer covers, run `lt.solution("{key}")`.'
     else:
-        after = f'For the answer, run `lt.solution("{task.called}")`.'
-    return Markdown(f"Hint {number} of {count}: {task.hints[number - 1]}\n\n{after}")
+        task = find(exercise)
+        key = task.called
+        hints = task.hints
+        at_the_end = f'For the answer, run `lt.solution("{key}")`.'
+        if task.lesson is None:
+            at_the_end = "That is the last hint."
+    if not hints:
+        return Markdown(f"There are no hints for `{key}`.")
+
+    number = _hints_given[key] % len(hints) + 1
+    _hints_given[key] += 1
+    after = "Run this again for another." if number < len(hints) else at_the_end
+    return Markdown(f"Hint {number} of {len(hints)}: {hints[number - 1]}\n\n{after}")
 
 
-def solution(exercise: Any) -> Markdown:
-    """Return the worked answer to an exercise, with any helpers that it needs."""
+def solution(exercise: object) -> Markdown:
+    """Return the worked answer to an exercise, with any helpers that it needs.
+
+    For a written exercise, return what a full answer has to cover.
+    """
+    if written := WRITTEN_EXERCISES.get(str(exercise).upper()):
+        return Markdown(
+            "This is a written exercise, so your instructor marks it and has the model answer. "
+            "Read yours again, and see whether it does each of these things.\n\n- "
+            + "\n- ".join(written.checklist)
+        )
     task = find(exercise)
     if task.lesson is None:
         return Markdown(f"There is no solution to show: `{task.called}` is homework.")
-    text = "\n\n\n".join(map(listing, with_helpers(task.reference)))
+
+    # What `lt` offers is called as `lt.name`, and need not be listed.
+    answer, *helpers = functions_reached(
+        bare(task.reference), lambda helper: helper.__name__ not in lifeteach.__all__
+    )
+    # 5A has two names: use the one that was asked for.
     name = task.name if getattr(exercise, "__name__", exercise) == task.name else task.called
-    return Code(text.replace(f"def {task.reference.__name__}(", f"def {name}("))
+    return Code("\n\n\n".join([*map(listing, reversed(helpers)), listing(answer, name)]))

@@ -2,9 +2,7 @@
 
 import ast
 import inspect
-import re
 from collections.abc import Callable
-from typing import Any
 
 import lifeteach
 from lifeteach.public import bare
@@ -20,29 +18,34 @@ class Markdown(str):
 
 
 class Code(Markdown):
+    """Python that Jupyter shows in colour."""
+
     def _repr_markdown_(self) -> str:
         return f"```python\n{self}\n```"
 
 
-def listing(function: Callable[..., Any]) -> str:
-    """Return the source without annotations or decorators, and with `lt.` on public names."""
+def listing(function: Callable[..., object], name: str | None = None) -> str:
+    """Return the source without annotations or decorators, and with `lt.` on public names.
+
+    The body is edited as text, so that it keeps its comments and its layout.
+    """
     text = inspect.getsource(bare(function))
-    node = ast.parse(text).body[0]
-    assert isinstance(node, ast.FunctionDef)
-    for argument in node.args.args:
+    tree = ast.parse(text).body[0]
+    assert isinstance(tree, ast.FunctionDef)
+    for argument in tree.args.args:
         argument.annotation = None
-    body = "".join(text.splitlines(keepends=True)[node.body[0].lineno - 1 :])
-    public = "|".join(lifeteach.__all__)
-    body = re.sub(rf"(?<![\w.])({public})\(", r"lt.\1(", body)
-    return f"def {node.name}({ast.unparse(node.args)}):\n{body.rstrip()}"
+
+    lines = text.splitlines()
+    for called in reversed(names_called(tree)):  # from the end, so that no edit moves the others
+        if called.id in lifeteach.__all__:
+            line = lines[called.lineno - 1]
+            lines[called.lineno - 1] = f"{line[: called.col_offset]}lt.{line[called.col_offset :]}"
+    head = f"def {name or tree.name}({ast.unparse(tree.args)}):"
+    return "\n".join([head, *lines[tree.body[0].lineno - 1 :]])
 
 
-def with_helpers(function: Callable[..., Any]) -> list[Callable[..., Any]]:
-    """List the function after the helpers that it calls, leaving out those that `lt` offers."""
-    function = bare(function)
-    found = []
-    for name in dict.fromkeys(re.findall(r"(?<![\w.])(\w+)\(", listing(function))):
-        helper = function.__globals__.get(name)
-        if inspect.isfunction(helper) and helper is not function:
-            found += with_helpers(helper)
-    return [*dict.fromkeys(found), function]
+def names_called(tree: ast.FunctionDef) -> list[ast.Name]:
+    """List the names that the body of a function calls, in the order in which they are written."""
+    calls = [n for statement in tree.body for n in ast.walk(statement) if isinstance(n, ast.Call)]
+    names = [call.func for call in calls if isinstance(call.func, ast.Name)]
+    return sorted(names, key=lambda name: (name.lineno, name.col_offset))

@@ -1,16 +1,22 @@
-"""Measuring which bit of a packed board an answer reads or writes, for each of several columns."""
+"""Measuring which bit of a packed board an answer reads or writes, and what it does with it."""
 
-from typing import Any, NamedTuple
+import ast
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from lifeteach.board import cells_of
 from lifeteach_tools.checker.evidence import Evidence
+from lifeteach_tools.checker.method import syntax_of
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.running.values import Arguments
+from lifeteach_tools.course.boards import bits_of
+from lifeteach_tools.course.phrases import alive_or_dead
 
-# Wide enough that a wrong choice of word is still on the board, where it can be seen.
-SHAPE, ROW = (4, 16), 2
+SHAPE = 4, 16  # so many words that a wrong choice is still on the board, where it can be seen
+ROW = 2
 COLUMNS = (0, 1, 2, 3, 7, 8, 15, 16, 17, 30, 31, 32, 33, 40, 63, 64, 70, 100)
+FULL_WORD = 2**32 - 1
 
 
 class Bit(NamedTuple):
@@ -19,24 +25,29 @@ class Bit(NamedTuple):
     offset: int
 
 
-def arguments(evidence: Evidence, words: Any, i: int, j: int, alive: bool) -> Arguments:
-    """Only `set_bit` is told what the cell is to be."""
-    return (words, i, j, alive)[: len(evidence.exercise.parameters)]
+def call(
+    evidence: Evidence, words: NDArray[np.unsignedinteger], i: int, j: int, alive: bool = True
+) -> Trial:
+    """Run the answer. Only `set_bit` takes `alive`."""
+    return evidence.run((words, i, j, alive)[: len(evidence.exercise.parameters)])
 
 
-def bit_read(evidence: Evidence, j: int, kind: Any = np.uint32) -> Bit | None:
-    """Find the first row, word and offset at which live cells change the result."""
-    blank, size = np.zeros(SHAPE, kind), np.iinfo(kind).bits
+def on_one_word(evidence: Evidence, word: int, alive: bool = True) -> Trial:
+    """Run the answer on column 1 of a board of one word. That is the bit 0b10."""
+    return call(evidence, np.array([[word]], np.uint32), 0, 1, alive)
 
-    def matters(where: Any, offset: int) -> bool:
-        words = blank.copy()
+
+def bit_read(evidence: Evidence, j: int, kind: type[np.unsignedinteger] = np.uint32) -> Bit | None:
+    """Find the first offset, row and word at which live cells change the result for column j."""
+
+    def matters(where: slice | int | tuple[int, int], offset: int) -> bool:
+        words = np.zeros(SHAPE, kind)
         words[where] = 1 << offset
-        trial = evidence.run((words, ROW, j))
-        return trial.error is None and not trial.gave(usual.got)
+        trial = call(evidence, words, ROW, j)
+        return trial.error is None and not trial.gave(False)
 
-    usual = evidence.run((blank, ROW, j))
-    offset = next((k for k in range(size) if matters(np.s_[:], k)), None)
-    if offset is None or not usual.gave(False):
+    offset = next((k for k in range(np.iinfo(kind).bits) if matters(slice(None), k)), None)
+    if offset is None or not call(evidence, np.zeros(SHAPE, kind), ROW, j).gave(False):
         return None
     row = next((i for i in range(SHAPE[0]) if matters(i, offset)), ROW)
     return next((Bit(row, k, offset) for k in range(SHAPE[1]) if matters((row, k), offset)), None)
@@ -44,73 +55,112 @@ def bit_read(evidence: Evidence, j: int, kind: Any = np.uint32) -> Bit | None:
 
 def bit_written(evidence: Evidence, j: int) -> Bit | None:
     """Find the bit that comes alive on a dead board, if just one does."""
-    words = evidence.run(arguments(evidence, np.zeros(SHAPE, np.uint32), ROW, j, alive=True)).got
-    bits = [
-        Bit(row, word, offset)
-        for row, word in np.argwhere(words).tolist()
-        for offset in range(32)
-        if words[row, word] >> offset & 1
-    ]
-    return bits[0] if len(bits) == 1 else None
+    match cells_of(bits_of(call(evidence, np.zeros(SHAPE, np.uint32), ROW, j).got)):
+        case [(row, column)]:
+            return Bit(row, *divmod(column, 32))
+    return None
 
 
 def diagnose(evidence: Evidence) -> Fault | None:
     """Look at the row, then the word, then the offset, and last at what is done with the bit."""
-    measure = bit_written if evidence.exercise.writes else bit_read
+    writes = evidence.exercise.writes
+    measure = bit_written if writes else bit_read
     used = {j: bit for j in COLUMNS if (bit := measure(evidence, j))}
-    if len({bit.row for bit in used.values()}) > 1:
+    every_column = len(used) == len(COLUMNS)
+
+    rows = {bit.row for bit in used.values()}
+    if len(rows) > 1:
         return Fault("", "rows-columns-swapped")
-    if any(bit.row != ROW for bit in used.values()):
+    if rows - {ROW}:
         return Fault("You use some other row than row `i`.")
-    for j, bit in used.items():
-        if bit.word != j // 32:
-            text = f"Column {j} is in word {j // 32}, but you use word {bit.word}."
-            return Fault(text, "wrong-word", trial=plain_failure(evidence, j, bit))
-    if len(used) == len(COLUMNS) and all(bit.offset == 31 - j % 32 for j, bit in used.items()):
+    if every_column and all(bit[1:] == (j // 32, 31 - j % 32) for j, bit in used.items()):
         return Fault("", "msb-first")
-    for j, bit in used.items():
-        if bit.offset != j % 32:
-            text = f"Column {j} is at offset {j % 32} of its word, but you use offset {bit.offset}."
-            return Fault(text, trial=plain_failure(evidence, j, bit))
+    if found := wrong_place({j: bit[1:] for j, bit in used.items()}):
+        j, fault = found
+        # Show one live cell, in a row that is long enough to include the word that is used.
+        words = np.zeros((1, max(used[j].word, j // 32) + 1), np.uint32)
+        if not writes:
+            words[0, j // 32] = 1 << j % 32
+        trial = call(evidence, words, 0, j)
+        fault.trial = trial if trial.failed else None
+        return fault
+
+    if every_column:
+        return after_a_write(evidence) if writes else after_a_read(evidence)
+    if shift := backwards_shift(evidence):
+        return Fault(f"Look at `{shift}`.", "wrong-direction")
     if list(used) == [j for j in COLUMNS if j < 32] and not evidence.raised(IndexError):
         return Fault("", "no-offset-mask")
-    if len(used) == len(COLUMNS):
-        return after_a_write(evidence) if evidence.exercise.writes else after_a_read(evidence)
-    if used and not evidence.exercise.writes and all(j % 32 == 0 for j in used):
+    if used and not writes and all(j % 32 == 0 for j in used):
         return Fault(
             "You find a live cell only at offset 0. A mask leaves the bit where it is, so a live "
-            "cell gives 1, 2, 4, 8 and so on: test for `!= 0`, or shift the bit down first."
+            "cell gives 1, 2, 4, 8 and so on. Test for `!= 0`, or shift the bit down first."
         )
     return None
 
 
-def plain_failure(evidence: Evidence, j: int, used: Bit) -> Trial | None:
-    """Read or write one live cell, in a row that is long enough to show the bit that is used."""
-    words = np.zeros((1, max(used.word, j // 32) + 1), np.uint32)
-    if not evidence.exercise.writes:
-        words[0, j // 32] = 1 << j % 32
-    trial = evidence.run(arguments(evidence, words, 0, j, alive=True))
-    return trial if trial.failed else None
+def wrong_place(used: dict[int, tuple[int, int]]) -> tuple[int, Fault] | None:
+    """Return the first column whose word is wrong, or else whose offset is, and the fault.
+
+    `used` has the word and the offset that the answer uses for each column.
+    """
+    for j, (word, _) in used.items():
+        if word != j // 32:
+            text = f"Column {j} is in word {j // 32}, but you use word {word}."
+            return j, Fault(text, "wrong-word")
+    for j, (_, offset) in used.items():
+        if offset != j % 32:
+            text = f"Column {j} is at offset {j % 32} of its word, but you use offset {offset}."
+            return j, Fault(text, "wrong-offset")
+    return None
+
+
+def backwards_shift(evidence: Evidence) -> str:
+    """Return the text of a shift that moves a word up, or a mask of 1 down, if there is one."""
+    nodes = list(syntax_of(evidence.function))
+
+    def is_one(node: ast.expr) -> bool:
+        match node:
+            case ast.Constant(1) | ast.Call(args=[ast.Constant(1)]):
+                return True
+        return ast.unparse(node) in names_of_one
+
+    names_of_one: list[str] = []
+    for node in nodes:
+        match node:
+            case ast.Assign([name], value) if is_one(value):
+                names_of_one.append(ast.unparse(name))
+    for node in nodes:
+        match node:
+            case ast.BinOp(left, ast.LShift() | ast.RShift() as shift):
+                if is_one(left) == isinstance(shift, ast.RShift):
+                    return ast.unparse(node)
+    return ""
 
 
 def after_a_read(evidence: Evidence) -> Fault | None:
-    """The right bit is read. See whether the bits above it count too, or it is not moved down."""
-    alone, with_higher, only_higher = (
-        evidence.run((np.array([[word]], np.uint32), 0, 1)) for word in (0b010, 0b110, 0b100)
-    )
-    if not (with_higher.gave(alone.got) and only_higher.gave(False)):
+    """The correct bit is read. See whether the bits above it count too, or it is not moved down."""
+    alone = on_one_word(evidence, 0b010)
+    if not (on_one_word(evidence, 0b110).gave(alone.got) and on_one_word(evidence, 0b100).gave(0)):
         return Fault("", "no-final-mask")
     if alone.gave(0b010):
-        return Fault("You pick out the right bit, but leave it where it is, so it is not worth 1.")
+        return Fault(
+            "You pick out the correct bit, but leave it where it is, so it is not worth 1."
+        )
     return None
 
 
 def after_a_write(evidence: Evidence) -> Fault | None:
-    """The right bit is set. See what happens when it should be cleared, in a full word."""
-    full = np.array([[2**32 - 1]], np.uint32)
-    trial = evidence.run(arguments(evidence, full, 0, 1, alive=False))
-    if trial.gave(full):
+    """The correct bit comes alive on a dead board. Try the three other cases."""
+    clearing = on_one_word(evidence, FULL_WORD, alive=False)
+    if clearing.gave([[FULL_WORD]]):
         return Fault("", "cannot-clear")
-    if trial.error is None and not np.array_equal(trial.got | 0b10, full):
-        return Fault("You change other cells of the word. A mask has to keep them.", trial=trial)
+    if clearing.error is None and clearing.got[0, 0] | 0b10 != FULL_WORD:
+        text = "You change other cells of the word. A mask has to keep them."
+        return Fault(text, trial=clearing)
+    for word, alive in ((0, False), (0b10, True)):
+        again = on_one_word(evidence, word, alive)
+        if again.error is None and again.failed:
+            text = f"This cell is already {alive_or_dead(alive)}, so nothing should change."
+            return Fault(text, "flips-bit", trial=again)
     return None

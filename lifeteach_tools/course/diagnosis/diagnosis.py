@@ -1,167 +1,166 @@
-"""From a wrong answer to its cause, for any exercise that counts neighbours or applies a rule."""
+"""From a wrong answer to its cause, for any exercise that counts neighbours or applies a rule.
 
-from collections import Counter
-from collections.abc import Callable
+This file holds the order in which causes are tried, and the first that is found is the one named.
+Read `diagnose`, and then `from_measurement`.
+"""
+
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from lifeteach.board import Board, cells_of
-from lifeteach_tools.checker.evidence import Evidence, result_of
+from lifeteach.board import Board
+from lifeteach.guards import OffTheBoard
+from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.method import is_written_with
 from lifeteach_tools.checker.registry import DIAGNOSES, declare_mistake
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.cases import is_roomy, soup
-from lifeteach_tools.course.diagnosis import filling, neighbourhood, rules
-from lifeteach_tools.course.diagnosis.measuring import Automaton, Measurement, NoResults
+from lifeteach_tools.course.cases import is_roomy
+from lifeteach_tools.course.diagnosis import (
+    booleans,
+    counting,
+    filling,
+    overwriting,
+    rules,
+    windows,
+)
+from lifeteach_tools.course.diagnosis.automaton import Automaton
+from lifeteach_tools.course.diagnosis.illustrating import illustrate
+from lifeteach_tools.course.diagnosis.measuring import Measurement, NoResults
 from lifeteach_tools.course.diagnosis.mistakes import EXPLANATIONS
-from lifeteach_tools.running.values import same
+from lifeteach_tools.running.values import Arguments
 
 
 def measure_as(exercises: str, automaton: Automaton) -> None:
     """Have wrong answers to these exercises measured against the automaton, and named."""
     DIAGNOSES.update(dict.fromkeys(exercises.split(), partial(diagnose, automaton=automaton)))
-    for section, texts in EXPLANATIONS.items():
-        for name, text in texts.items():
-            declare_mistake(name, exercises, section, text)
+    for section, explanations in EXPLANATIONS.items():
+        for mistake, explanation in explanations.items():
+            declare_mistake(mistake, exercises, section, explanation)
 
 
 def diagnose(evidence: Evidence, automaton: Automaton) -> Fault | None:
-    """Try first the causes that would spoil a measurement."""
+    """Return the cause of an answer's failures, if it can be found."""
     if all(trial.gave(trial.expected) for trial in evidence.failures):
-        return None  # only the type is wrong
-    for test in (filling.nothing_written, bool_addition, swapped, past_the_end):
-        if fault := test(evidence):
-            return fault
-    try:
-        fault = filling.marker_values(evidence) or measured(m := Measurement(evidence, automaton))
-        if not fault and automaton.rule and not m.usual:  # far from right takes more boards
-            fault = measured(Measurement(evidence, automaton, many=840))
-            fault = fault or two_faults(evidence, automaton)
-    except NoResults:
-        fault = None
-    if text := tests_with_is(evidence):
-        fault = fault if fault and fault.mistake else Fault("", "misses-neighbours")
-        fault.text = f"{fault.text}\n{text}".strip()
+        return None  # only the type of the result is wrong
+
+    # These causes would spoil a measurement, so they come first.
+    fault = (
+        filling.nothing_written(evidence)
+        or booleans.bool_addition(evidence)
+        or height_for_width(evidence)
+        or past_the_end(evidence)
+        or booleans.marker_values(evidence)
+    )
+    if not fault:
+        with suppress(NoResults):
+            fault = measure(evidence, automaton)
+        if remark := booleans.is_true_test(evidence):
+            if not (fault and fault.mistake):
+                fault = Fault("", "misses-neighbours")
+            fault.text += remark
+    if not fault:
+        return None
+
+    if not fault.trial:  # the cause has no example of its own, so its marks have no board
+        fault.trial = evidence.clearest(is_roomy)
+        fault.marks = {}
+    fault.text = fault.text.strip()
     return fault
 
 
-def measured(m: Measurement) -> Fault | None:
-    slices = is_written_with(m.evidence.function, "SLICE")
-    if finding := neighbourhood.count_carried_on(m) or neighbourhood.turned_over(m):
-        return neighbourhood.illustrated(m, finding)
-    if fault := neighbourhood.wrong_test_of_life(m) or filling.cells_left_out(m, slices):
+def measure(evidence: Evidence, automaton: Automaton) -> Fault | None:
+    measured = Measurement(evidence, automaton)
+    fault = from_measurement(measured)
+    if fault or measured.middle_window or not automaton.rule:
         return fault
-    if finding := neighbourhood.window_fault(m, slices):
-        if finding.name == "mixed-generations":
-            return filling.new_values_counted(m, finding.window, finding.cell)
-        return row_above_missed(m, finding) or neighbourhood.illustrated(m, finding)
-    if not m.automaton.rule:
-        return neighbourhood.stops_counting(m)
-    if m.idle.all():
-        return rules.count_makes_no_difference(m)
-    if m.usual and (m.table != m.right_table).any():
-        return rules.wrong_rule(m)
-    return rules.state_of_another_cell(m) or rules.fate_of_another_cell(m)
+    # A window that is far from the correct one takes more boards to fit.
+    measured = Measurement(evidence, automaton, random_boards=840)
+    return from_measurement(measured) or one_of_two_faults(measured)
 
 
-def two_faults(evidence: Evidence, automaton: Automaton) -> Fault | None:
+def from_measurement(measured: Measurement) -> Fault | None:
+    """Look at how the count is made, then at which cells get one, and last at the rule."""
+    uses_slices = is_written_with(measured.evidence.function, "SLICE")
+    if finding := windows.count_carried_on(measured) or windows.count_transposed(measured):
+        return illustrate(measured, finding)
+    if fault := counting.wrong_test_of_a_neighbour(measured):
+        return fault
+    if fault := filling.cells_left_out(measured, uses_slices):
+        return fault
+    if finding := windows.window_fault(measured, uses_slices):
+        if finding.mistake == "mixed-generations":
+            return overwriting.new_values_counted(measured, finding)
+        fault = illustrate(measured, finding)
+        if misses_the_saved_row(measured, finding):
+            fault.mistake = "misses-neighbours"
+            fault.text = "The row above is never counted. Do you save it, and is it there later?"
+        return fault
+    if not measured.automaton.rule:
+        return counting.stops_counting(measured)
+    if measured.idle.all():
+        return rules.count_makes_no_difference(measured)
+    if (measured.table != measured.correct_table).any():
+        return rules.wrong_rule(measured)
+    return rules.state_of_another_cell(measured) or rules.fate_of_another_cell(measured)
+
+
+def misses_the_saved_row(measured: Measurement, finding: windows.Finding) -> bool:
+    """Say whether an in-place step loses just the row above, which it had to save."""
+    row = measured.middle[0]
+    above = measured.correct(measured.middle) > 0
+    above[row:] = False
+    is_missed = np.array_equal(finding.at_fault, above) and not finding.window.old[row - 1].any()
+    return measured.in_place and is_missed
+
+
+def one_of_two_faults(measured: Measurement) -> Fault | None:
     """No window fits. Look for a cause that shows by itself, whatever else is wrong."""
+    evidence = measured.evidence
 
-    def with_integers(board: Board, *cell: int) -> Any:
-        return automaton.arguments(as_integers(board), *cell)
+    def has_stale_read(trial: Trial) -> object:
+        trace = evidence.trace(*trial.args)
+        return trace and trace.stale
 
-    if evidence.exercise.writes == "board":
-        trace = evidence.trace(soup(4, 14, 0.5))
-        reads = Counter(read.cell for read in trace.stale) if trace else Counter()
-        if max(reads.values(), default=0) > 2:  # so it is not only being saved, or printed
-            trial = evidence.clearest(lambda t: (run := evidence.trace(*t.args)) and run.stale)
-            return filling.first_stale_read(evidence, trial or evidence.smallest)
-    if Measurement(evidence, replace(automaton, arguments=with_integers)).usual:
-        return Fault("", "bool-addition", trial=evidence.clearest(is_roomy))
-    return None
+    def with_integers(board: Board, *cell: int) -> Arguments:
+        return measured.automaton.arguments(booleans.as_integers(board), *cell)
 
-
-def row_above_missed(m: Measurement, finding: neighbourhood.Finding) -> Fault | None:
-    """In place, the row above has to be saved, so its loss is no fault of the window's."""
-    above = [cell for cell in cells_of(m.right(m.middle).old > 0) if cell[0] < m.middle[0]]
-    if m.evidence.exercise.writes != "board" or finding.at_fault != above:
-        return None
-    if finding.window.old[m.middle[0] - 1].any():
-        return None
-    text = "The row above is never counted. Does anything get saved, and is it still there later?"
-    return replace(neighbourhood.illustrated(m, finding), text=text, mistake="misses-neighbours")
-
-
-def right_with(evidence: Evidence, convert: Callable[[Any], Any]) -> bool:
-    """Say whether the failures go away when NumPy's booleans are replaced by something else."""
-    for trial in evidence.failures[:: len(evidence.failures) // 60 + 1]:
-        is_boolean = [np.asarray(a).dtype == bool and not isinstance(a, bool) for a in trial.args]
-        args = tuple(convert(a) if b else a for a, b in zip(trial.args, is_boolean, strict=True))
-        if trial.error is not None or not any(is_boolean):
-            return False
-        outcome = evidence.limits.call(evidence.function, *args)
-        got = result_of(evidence.exercise, args, outcome.value)
-        if outcome.error is not None or not same(got, trial.expected):
-            return False
-    return True
-
-
-def tests_with_is(evidence: Evidence) -> str:
-    def as_pythons(value: Any) -> Any:
-        return value.astype(object) if value.ndim else bool(value)
-
-    if not is_written_with(evidence.function, "IS_OP") or not right_with(evidence, as_pythons):
-        return ""
-    return (
-        "The cause is a test such as `is True`. It asks for Python's own True, and a cell of a "
-        "NumPy board is never that. Write `if alive:`, or use `==`."
-    )
-
-
-def as_integers(board: Board) -> Any:
-    """Return the board as 0 and 1, which add up as numbers do. It still stores only 0 and 1."""
-    cells = board.astype(int)
-
-    class Integers(np.ndarray):
-        def __setitem__(self, key: Any, value: Any) -> None:
-            super().__setitem__(key, value)
-            np.not_equal(cells, 0, out=cells, casting="unsafe")
-
-    return cells.view(Integers)
-
-
-def bool_addition(evidence: Evidence) -> Fault | None:
-    if evidence.raised(TypeError, "numpy boolean"):
+    # Up to two reads may be only for saving the cell and printing it.
+    if measured.in_place and overwriting.most_stale_reads(evidence) > 2:
+        return overwriting.first_stale_read(evidence, evidence.clearest(has_stale_read))
+    if Measurement(evidence, replace(measured.automaton, arguments=with_integers)).middle_window:
         return Fault("", "bool-addition")
-    if right_with(evidence, as_integers):
-        return Fault("", "bool-addition", trial=evidence.clearest(is_roomy))
     return None
 
 
-def swapped(evidence: Evidence) -> Fault | None:
-    """Rows and columns are mixed up if only oblongs go wrong, or the result is turned over."""
+def height_for_width(evidence: Evidence) -> Fault | None:
+    """Rows and columns are mixed up if only oblong boards go wrong, or results are transposed."""
     if np.ndim(evidence.smallest.args[0]) != 2:
         return None
-    square = [t for t in evidence.trials if len(t.args[0]) == len(t.args[0][0])]
-    oblong = [t for t in evidence.failures if 3 <= min(t.args[0].shape) < max(t.args[0].shape)]
-    if any(t.error is not None for t in square) or not any(t.args[0].size < 50 for t in oblong):
+
+    def is_oblong(trial: Trial, shortest_side: int = 0) -> bool:
+        short, long = sorted(trial.args[0].shape)
+        return bool(shortest_side <= short < long)
+
+    square = [trial for trial in evidence.trials if not is_oblong(trial)]
+    oblong = [trial for trial in evidence.failures if is_oblong(trial, 3)]
+    if any(trial.error for trial in square) or all(trial.args[0].size >= 50 for trial in oblong):
         return None
-    if any(isinstance(t.error, IndexError) for t in oblong) or not any(t.failed for t in square):
-        fits = any(max(t.args[0].shape) <= 4 for t in evidence.failures)  # and not just when long
+    runs_off_an_oblong = any(isinstance(trial.error, IndexError) for trial in oblong)
+    if runs_off_an_oblong or not any(trial.failed for trial in square):
+        # If only long boards fail, the answer has assumed a size, which is another mistake.
+        fits = any(max(trial.args[0].shape) <= 4 for trial in evidence.failures)
     else:
-        fits = all(t.gave(np.transpose(t.expected)) for t in square)
-
-    def shows(trial: Trial) -> bool:
-        return bool(2 <= min(trial.args[0].shape) < max(trial.args[0].shape))
-
-    return Fault("", "rows-columns-swapped", trial=evidence.clearest(shows)) if fits else None
+        fits = all(trial.gave(np.transpose(trial.expected)) for trial in square)
+    if not fits:
+        return None
+    return Fault("", "rows-columns-swapped", trial=evidence.clearest(lambda t: is_oblong(t, 2)))
 
 
 def past_the_end(evidence: Evidence) -> Fault | None:
-    if not evidence.raised(IndexError, "out of bounds", "out of range", "off the board"):
-        return None
-    trial = evidence.clearest(lambda t: is_roomy(t) and isinstance(t.error, IndexError))
-    return Fault("", "out-of-bounds", trial=trial)
+    # NumPy and Python raise IndexError for a float as an index too, so their words must decide.
+    if evidence.raised(IndexError, "out of bounds", "out of range") or evidence.raised(OffTheBoard):
+        trial = evidence.clearest(lambda t: is_roomy(t) and isinstance(t.error, IndexError))
+        return Fault("", "out-of-bounds", trial=trial or evidence.smallest)
+    return None

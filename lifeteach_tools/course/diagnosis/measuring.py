@@ -1,304 +1,311 @@
 """Measuring an answer from its results alone: which cells go into each count, and its rule.
 
-A count is measured by switching cells on one at a time. Behind a rule one cell alone changes
-nothing, so there the weights are adjusted until they predict the results on a few hundred boards.
+A count is measured by switching cells on one at a time. Behind a rule, one live cell changes
+nothing, so there the weights are fitted until they predict the results on a few hundred boards.
 A window that does not predict every result is never reported.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from itertools import combinations, product
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lifeteach import life
 from lifeteach.board import Board, Cell, cells_of
 from lifeteach_tools.checker.evidence import Evidence, result_of
 from lifeteach_tools.checker.method import last_variables
 from lifeteach_tools.checker.trial import Trial
-from lifeteach_tools.course.cases import soup
-from lifeteach_tools.course.diagnosis.weights import COUNTS, Numbers, column, fates, fit
+from lifeteach_tools.course.diagnosis.automaton import SAMPLE, Automaton, board_with, probes
+from lifeteach_tools.course.diagnosis.weights import COUNTS, Numbers, column_of, fates, fit
 from lifeteach_tools.running.values import Arguments
 
-EIGHT = tuple((down, across) for down, across in product((-1, 0, 1), repeat=2) if down or across)
-NUMBER = int | float | np.number | np.bool_
-DENSITIES = (0.15, 0.3, 0.45, 0.25, 0.6, 0.35, 0.8)
+HEAVIEST = 8  # the largest weight that is looked for
 
 
-@dataclass(frozen=True)
-class Automaton:
-    """What an exercise should work out for each cell."""
-
-    neighbours: tuple[Cell, ...] = EIGHT
-    rule: Callable[[bool, int], Any] | None = None  # None if the result is the count itself
-    wraps: bool = False
-    arguments: Callable[..., Arguments] = lambda *given: given  # from a board, and perhaps i and j
-    entry: Callable[[Cell, Cell], str] = lambda cell, _: str(cell)  # its name, seen from a cell
-
-    @property
-    def shape(self) -> Cell:
-        """The smallest board with a ring of far cells round the middle's window."""
-        down, across = (int(reach) for reach in np.abs(self.neighbours).max(axis=0))
-        side = 2 * max(down, across) + 3  # square, so that height for width does not confuse it
-        return side if down else 1, side
-
-    def window(self, shape: tuple[int, ...], cell: Cell) -> Numbers:
-        """Return how many times each cell of a board should go into the count for one cell."""
-        weights = np.zeros(shape, np.int64)
-        for place in np.add(self.neighbours, cell):
-            if self.wraps or (place == place % shape).all():
-                weights[tuple(place % shape)] += 1
-        return weights
-
-
-@dataclass
 class Window:
-    """How one cell's count is made."""
+    """How one cell's count is made, as a weighted sum of the whole board.
 
-    old: Numbers  # how many times each cell goes into it
-    new: Numbers  # the same for values that the answer has itself just written
-    start: int = 0  # the count on a dead board
+    `old` says how many times each cell of the board goes into the count. `new` says the same of
+    the values that the answer has itself written. `start` is the count on a dead board.
+    """
 
-    @property
-    def flat(self) -> Numbers:
-        return np.hstack([self.old.ravel(), self.new.ravel(), self.start])
+    def __init__(self, old: Numbers, new: Numbers | None = None, start: int = 0) -> None:
+        self.old = old
+        self.new = np.zeros_like(old) if new is None else new
+        self.start = start
+        self.both = old + self.new
+        self.flat = np.r_[old.ravel(), self.new.ravel(), start]  # as `fit` takes it
 
 
 class NoResults(Exception):
-    """The answer raised, changed its mind, or gave what is neither a count nor a fate."""
-
-
-@lru_cache(32)
-def probes(automaton: Automaton, many: int) -> Board:
-    """A dead board, then a few live cells at a time, then random boards."""
-    shape = automaton.shape
-    middle = shape[0] // 2, shape[1] // 2
-    near = [(middle[0] + down, middle[1] + across) for down, across in automaton.neighbours]
-    chosen: list[Any] = [[]]
-    if not automaton.rule:
-        chosen += [*combinations(np.ndindex(shape), 1), *combinations(near, 2)]
-    chosen += [near[:n] + centre for n in range(len(near) + 1) for centre in ([], [middle])]
-    boards = [board_with(shape, cells) for cells in chosen]
-    seeds = range(many if automaton.rule else 21)
-    return np.array(boards + [soup(*shape, DENSITIES[seed % 7], seed) for seed in seeds])
-
-
-def board_with(shape: tuple[int, ...], cells: Any) -> Board:
-    board = np.zeros(shape, bool)
-    for cell in cells:
-        board[cell] = True
-    return board
+    """The answer raised, changed its mind, or gave something that is neither count nor fate."""
 
 
 class Measurement:
     """An answer's result for every cell of every probe, and the windows and rule that explain them.
 
-    `usual` is the window that it uses far from the edges, or None if no window fits there.
+    Attributes:
+        boards: the probes, as one array indexed by probe, row and column
+        results: the answer's count or fate for each cell of `boards`
+        cells: every cell of a probe, starting with the middle and ending with the corners
+        idle: marks the cells whose result depends on no other cell
+        table: the answer's own rule, as a table (see weights.py)
+        middle_window: its window far from the edges, or None if no window fits there
     """
 
-    def __init__(self, evidence: Evidence, automaton: Automaton, many: int = 210) -> None:
-        self.evidence, self.automaton, self.shape = evidence, automaton, automaton.shape
-        self.one_cell = evidence.exercise.parameters[-2:] == ["i", "j"]  # in each call
-        self.middle = self.shape[0] // 2, self.shape[1] // 2
-        self.last = self.shape[0] - 1, self.shape[1] - 1
-        self.cells = sorted(cells_of(np.ones(self.shape, bool)), key=self.remoteness)
+    def __init__(self, evidence: Evidence, automaton: Automaton, random_boards: int = 210) -> None:
+        self.evidence = evidence
+        self.automaton = automaton
+        self.one_cell_a_call = evidence.exercise.parameters[-2:] == ["i", "j"]
+        self.in_place = evidence.exercise.writes == "board"
+
+        self.shape = height, width = automaton.shape
+        self.middle = automaton.middle
+        self.last = height - 1, width - 1
+        self.cells = sorted(product(range(height), range(width)), key=self.offset_from_middle)
         rows, columns = np.indices(self.shape)
-        self.edges = {"left": columns == 0, "right": columns == self.last[1]}
-        self.edges |= {"top": rows == 0, "bottom": rows == self.last[0]} if self.last[0] else {}
-        self.rim = np.any(list(self.edges.values()), axis=0)
-        self.boards = probes(automaton, many)
+        self.edges = {"left": columns == 0, "right": columns == width - 1}
+        if height > 1:
+            self.edges |= {"top": rows == 0, "bottom": rows == height - 1}
+        self.inner = ~np.any(list(self.edges.values()), axis=0)
+
+        self.boards = probes(automaton, random_boards)
         self.results = self.results_on(self.boards)
         if (self.results_on(self.boards[-3:]) != self.results[-3:]).any():
             raise NoResults
-        rule = automaton.rule or (lambda _, count: count)
-        self.right_table = np.array([[rule(a, int(n)) for n in COUNTS] for a in (False, True)], int)
-        self.idle = idle_cells(self.boards, self.results)  # those that no neighbour affects
-        self.table = self.right_table  # the answer's own: [alive, count] gives the result
-        self.usual = self.in_the_middle()
+        self.idle = idle_cells(self.boards, self.results)
 
-    def remoteness(self, cell: Cell) -> tuple[int, int]:
-        """Order the cells: the middle, straight out to each edge, and the corners last."""
-        near, far = sorted(abs(k - m) for k, m in zip(cell, self.middle, strict=True))
-        return near, far
+        rule = automaton.rule or (lambda _, count: count)
+        self.correct_table = np.array(
+            [[rule(alive, count) for count in COUNTS.tolist()] for alive in (False, True)], int
+        )
+        self.table = self.correct_table
+        self.middle_window = self.find_middle_window()
+
+    def offset_from_middle(self, cell: Cell) -> list[int]:
+        """Return how many rows and columns away a cell is, the smaller number first."""
+        return sorted(abs(np.subtract(cell, self.middle)))
+
+    # Running the answer
 
     def arguments(self, board: Board, cell: Cell) -> Arguments:
-        return self.automaton.arguments(board.copy(), *(cell if self.one_cell else ()))
+        return self.automaton.arguments(board.copy(), *(cell if self.one_cell_a_call else ()))
 
-    def results_on(self, boards: Any, only: Cell | None = None) -> Numbers:
-        """Return the answer's result for every cell of each board, or at least for one cell."""
+    def results_on(self, boards: Iterable[Board], only: Cell | None = None) -> Numbers:
+        """Return the answer's result for every cell of each board.
+
+        If `only` one cell is wanted, the others may be left as 0.
+        """
         evidence = self.evidence
 
-        def call(board: Board, cell: Any) -> Any:
+        def call(board: Board, cell: Cell) -> ArrayLike:
             args = self.arguments(board, cell)
-            return result_of(evidence.exercise, args, evidence.function(*args))
+            result: ArrayLike = result_of(evidence.exercise, args, evidence.function(*args))
+            return result
 
-        def on_board(board: Board) -> Any:
-            if not self.one_cell:
-                return np.atleast_2d(call(board, None))
-            cells = np.ndindex(board.shape)
+        def whole_board(board: Board) -> ArrayLike:
+            if not self.one_cell_a_call:
+                return np.atleast_2d(call(board, self.middle))
+            cells = product(range(len(board)), range(len(board[0])))
             found = [call(board, cell) if only in (None, cell) else 0 for cell in cells]
-            return np.reshape(found, board.shape)
+            return np.array(found).reshape(board.shape)
 
         results = []
         for board in boards:
-            outcome = evidence.limits.call(on_board, board)
-            if outcome.error is not None or outcome.value.dtype.kind not in "biuf":
+            grid = evidence.limits.call(whole_board, board).value
+            if grid is None or grid.dtype.kind not in "biuf" or grid.shape != board.shape:
                 raise NoResults
-            if outcome.value.shape != board.shape:
-                raise NoResults
-            results.append(outcome.value)
+            results.append(grid)
         numbers = np.array(results).astype(np.int64)
-        if (numbers != results).any() or self.automaton.rule and len(np.unique(numbers)) > 3:
+        if (numbers != results).any():
             raise NoResults
-        return numbers.astype(bool).astype(np.int64) if self.automaton.rule else numbers
+        if not self.automaton.rule:
+            return numbers
+        if len(np.unique(numbers)) > 3:  # these are counts, where fates were asked for
+            raise NoResults
+        return abs(np.sign(numbers))
 
-    def first_failure(self, boards: list[Board], cells: list[Cell]) -> Trial | None:
-        """Return the first real call that goes wrong, at the cell that goes with its board."""
-        for board, cell in zip(boards, cells, strict=True):
-            trial, where = self.evidence.run(self.arguments(board, cell)), (0, 0)
+    def first_failure(self, boards: Iterable[Board], *cells: Cell) -> Trial | None:
+        """Return a real call on the first of these boards where one of these cells is wrong."""
+        for board, cell in product(boards, cells):
+            trial = self.evidence.run(self.arguments(board, cell))
             got, expected = np.atleast_2d(trial.got, trial.expected)
             if trial.error is None and got.shape == expected.shape:
-                if (got != expected)[where if self.one_cell else cell]:
+                if (got != expected)[(0, 0) if self.one_cell_a_call else cell]:
                     return trial
         return None
 
-    def at(self, cell: Cell) -> Numbers:
-        return self.results[:, cell[0], cell[1]]
+    # Testing a window against the results
 
-    def right(self, cell: Cell) -> Window:
-        return Window(self.automaton.window(self.shape, cell), np.zeros(self.shape, np.int64))
+    def results_at(self, cell: Cell) -> Numbers:
+        return self.results[:, *cell]
 
-    def moved(self, cell: Cell) -> Window:
-        """Return what the middle's window would be at another cell, if the edges were right."""
-        if not self.usual:
-            return self.right(cell)
-        window = Window(
-            np.zeros_like(self.usual.old), np.zeros_like(self.usual.new), self.usual.start
-        )
-        for place in cells_of(self.usual.old != 0):
-            offset = place[0] - self.middle[0], place[1] - self.middle[1]
-            alone = replace(self.automaton, neighbours=(offset,))
-            window.old += self.usual.old[place] * alone.window(self.shape, cell)
-        return window
+    def correct(self, cell: Cell) -> Numbers:
+        """Return the weights that a cell's window should have."""
+        return self.automaton.weights(self.shape, cell)
 
     def counts(self, window: Window) -> Numbers:
-        parts = self.boards * window.old + self.results * window.new
-        return np.asarray(parts.sum(axis=(1, 2)) + window.start)
+        """Return the count that a window gives on each probe."""
+        weighted = self.boards * window.old + self.results * window.new
+        counts: Numbers = weighted.sum(axis=(1, 2)) + window.start
+        return counts
 
-    def predicted(self, window: Window, cell: Cell) -> Any:
-        return fates(self.table, self.boards[:, cell[0], cell[1]], self.counts(window))
+    def predicts(self, window: Window, cell: Cell, state_of: Cell | None = None) -> bool:
+        """Say whether a window, with the answer's rule, gives a cell's result on every probe.
 
-    def predicts(self, window: Window, cell: Cell) -> bool:
-        return bool((self.predicted(window, cell) == self.at(cell)).all())
+        The rule is given the cell's own state, or else that of the cell `state_of`.
+        """
+        states = self.boards[:, *(state_of or cell)]
+        return np.array_equal(fates(self.table, states, self.counts(window)), self.results_at(cell))
 
-    def in_the_middle(self) -> Window | None:
-        """Find the window and the table together, where no edge can confuse them."""
-        cell, window = self.middle, self.right(self.middle)
+    def middle_window_at(self, cell: Cell) -> Window:
+        """Return the middle's window, moved to another cell and treating the edges correctly."""
+        window = self.middle_window
+        if not window:
+            return Window(self.correct(cell))
+        moved = np.zeros_like(window.old)
+        for place in cells_of(window.old != 0):
+            offset = tuple(np.subtract(place, self.middle))
+            only_that = replace(self.automaton, neighbours=(offset,))
+            moved += window.old[place] * only_that.weights(self.shape, cell)
+        return Window(moved, start=window.start)
+
+    # Finding a window
+
+    def find_middle_window(self) -> Window | None:
+        """Find the window and the rule together, where no edge can confuse them."""
+        window = Window(self.correct(self.middle))
         if not self.automaton.rule:
-            return self.window(cell, window)
-        if self.idle[cell]:
+            return self.find_window(self.middle, window)
+        if self.idle[self.middle]:
             return None
-        self.table = self.learn(window)
-        if self.predicts(window, cell):
-            return self.shifted(window) or window
-        self.table = self.right_table
-        for _ in range(3):  # the rule may be wrong too, so improve each in turn
-            window = self.search(cell, window)
-            # With no old cell in it, it says only that the result is the same as a neighbour's.
-            if self.predicts(window, cell) and window.old.any():
+
+        # The count may be correct, and only the rule wrong.
+        self.table = self.learn_rule(window)
+        if self.predicts(window, self.middle):
+            return self.shifted_count(window) or window
+
+        # Both may be wrong, so improve each in turn.
+        self.table = self.correct_table
+        for _ in range(3):
+            window = self.nearest_window(self.middle, window)
+            # With no old cell in it, a window says only that the result is a neighbour's result.
+            if self.predicts(window, self.middle) and window.old.any():
                 return window
-            self.table = self.learn(window)
-        self.table = self.right_table
+            self.table = self.learn_rule(window)
+        self.table = self.correct_table
         return None
 
-    def learn(self, window: Window) -> Numbers:
-        """Return the table that gives, for each state and count, the middle's commonest result."""
-        votes, alive = self.right_table - 0.5, self.boards[:, self.middle[0], self.middle[1]]
-        where = alive.astype(int), column(self.counts(window))
-        np.add.at(votes, where, 2 * self.at(self.middle) - 1)
+    def learn_rule(self, window: Window) -> Numbers:
+        """Return the table of the middle's commonest result for each state and count."""
+        votes = self.correct_table - 0.5  # settles a tie, and any count that never came up
+        states = self.boards[:, *self.middle].astype(int)
+        ballots = 2 * self.results_at(self.middle) - 1
+        np.add.at(votes, (states, column_of(self.counts(window))), ballots)
         return np.where(votes > 0, 1, 0)
 
-    def shifted(self, window: Window) -> Window | None:
-        """Blame the count, if the right rule on a count that is always out gives this table.
+    def shifted_count(self, correct: Window) -> Window | None:
+        """Return a window that is out by one, if that is why the rule seems to be wrong.
 
-        No result can tell the two apart, so the answer's own variables decide.
+        Counting the centre gives exactly the same results as surviving on one or two neighbours.
+        No result can tell them apart, so the answer's own variables decide.
         """
-        learnt, self.table = self.table, self.right_table
+        learnt = self.table
+        self.table = self.correct_table
         itself = board_with(self.shape, [self.middle])
         for centre, start in product((1, 0, -1), (0, -1, 1)):
-            other = Window(window.old + centre * itself, window.new, start)
-            if (centre or start) and self.predicts(other, self.middle):
-                if self.holds(lambda alive, n: n + centre * alive + start):  # noqa: B023
-                    return other
-                if (centre, start) == (1, 0) and not self.holds(lambda _, n: n):
-                    return other
+            window = Window(correct.old + centre * itself, start=start)
+            if (centre or start) and self.predicts(window, self.middle):
+                if self.has_variable(lambda alive, n: n + centre * alive + start):  # noqa: B023
+                    return window
+                if (centre, start) == (1, 0) and not self.has_correct_count():
+                    return window
         self.table = learnt
         return None
 
-    def window(self, cell: Cell, guess: Window) -> Window | None:
-        """Return the window that predicts every result for a cell, if one does."""
+    def find_window(self, cell: Cell, guess: Window) -> Window | None:
+        """Return the window that predicts every result for a cell, if there is one."""
         if self.predicts(guess, cell):
             return guess
-        found = self.search(cell, guess) if self.automaton.rule else self.one_at_a_time(cell)
-        return found if self.predicts(found, cell) else None
+        if self.automaton.rule:
+            window = self.nearest_window(cell, guess)
+        else:
+            # The first probe is dead, and those after it have one live cell each.
+            start, *alone = self.results_at(cell)[: 1 + len(self.cells)].tolist()
+            window = Window(np.reshape(alone, self.shape) - start, start=start)
+        return window if self.predicts(window, cell) else None
 
-    def one_at_a_time(self, cell: Cell) -> Window:
-        dead, *alone = self.at(cell)[: 1 + self.boards[0].size]
-        weights = np.reshape(alone, self.shape) - dead
-        return Window(weights, np.zeros_like(weights), int(dead))
+    def nearest_window(self, cell: Cell, guess: Window) -> Window:
+        """Return the window that comes nearest to predicting a cell's fates.
 
-    def search(self, cell: Cell, guess: Window) -> Window:
-        """Return the window that comes nearest to predicting a cell's results.
-
-        Behind a rule, several windows can give the same results, so the plainest are tried first:
-        with cells lost, then with any old cells, and then with new values too.
+        Several windows can give the same fates, so the plainest kinds are tried first: the guess
+        with cells left out, then any old cells, and then the neighbours' new values too.
         """
-        many, alive = len(self.boards), self.boards[:, cell[0], cell[1]].astype(int)
-        inputs = np.hstack([self.boards.reshape(many, -1), self.results.reshape(many, -1)])
-        inputs = np.hstack([inputs, np.ones((many, 1))])
-        allowed = self.table[alive] == self.at(cell)[:, None]
+        # One row for each probe, laid out as `Window.flat` is.
+        inputs = np.hstack([self.boards, self.results]).reshape(len(self.boards), -1)
+        inputs = np.c_[inputs, np.ones(len(inputs))]
+        states = self.boards[:, *cell].astype(int)
+        allowed = self.table[states] == self.results_at(cell)[:, None]
 
-        itself, zero = board_with(self.shape, [cell]).astype(int), np.zeros_like(guess.new)
-        near = replace(self.automaton, wraps=True).window(self.shape, cell)
-        # Bounds on the weights. The cell itself may be taken away, but no other.
-        least = np.r_[-itself.ravel(), zero.ravel(), -8]
-        stages = [Window(np.maximum(guess.old, itself), zero), Window(zero + 8, zero, 8)]
-        stages += [] if self.one_cell else [Window(zero + 8, near, 8)]
-        found = []
-        for most in stages:
-            bounds = np.minimum(least, guess.flat), np.maximum(most.flat, guess.flat)
-            bounds[0][-1] = -8 if most.start else guess.start
-            found.append(fit(inputs, allowed, guess.flat, *bounds))
-            if found[-1][0] == 0:
+        itself = board_with(self.shape, [cell]).astype(int)
+        any_weights = np.full(self.shape, HEAVIEST)
+        ceilings = [Window(np.maximum(guess.old, itself)), Window(any_weights, start=HEAVIEST)]
+        if not self.one_cell_a_call:
+            neighbours = replace(self.automaton, wraps=True).weights(self.shape, cell)
+            ceilings.append(Window(any_weights, neighbours, HEAVIEST))
+
+        fits = []
+        for ceiling in ceilings:
+            # The cell itself may be taken away from the count, but no other cell.
+            floor = Window(-itself, start=-ceiling.start)
+            least = np.minimum(floor.flat, guess.flat)
+            least[-1] = floor.start or guess.start
+            fits.append(
+                fit(inputs, allowed, guess.flat, least, np.maximum(ceiling.flat, guess.flat))
+            )
+            if fits[-1][0] == 0:
                 break
-        _, best = min(found, key=lambda pair: pair[0])
+        _, best = min(fits, key=lambda error_and_weights: error_and_weights[0])
         old, new = best[:-1].reshape(2, *self.shape)
         return Window(old, new, int(best[-1]))
 
-    @cached_property
-    def variables(self) -> list[list[Any]]:
-        """For each of the answer's variables, what it held at the last cell of a few boards."""
-        held: dict[Any, list[Any]] = {}
-        for board in self.boards[-21:]:
-            ends = last_variables(self.evidence, *self.arguments(board, self.last), also=life)
-            for code, end in ends.items():
-                for name, value in end.items():
-                    is_grid = isinstance(value, np.ndarray) and value.shape == self.shape
-                    if isinstance(value := value[-1, -1] if is_grid else value, NUMBER):
-                        held.setdefault((code, name), []).append(value)
-        return list(held.values())
+    # Looking at the answer's variables, where its results cannot decide
 
-    def holds(self, value: Callable[[bool, int], Any]) -> bool:
-        """Say whether some variable always ends as this function of a state and its right count."""
-        states, counts = self.boards[-21:, -1, -1], self.counts(self.right(self.last))[-21:]
+    @cached_property
+    def variables(self) -> list[list[object]]:
+        """For each of the answer's variables, the number that it ends with on each sample board.
+
+        That is its value for the last cell. Of a whole grid of counts, the last entry is taken.
+        """
+        held = defaultdict(list)
+        for board in self.boards[-SAMPLE:]:
+            ends = last_variables(self.evidence, *self.arguments(board, self.last), also=life)
+            for code, variables in ends.items():
+                for name, value in variables.items():
+                    if isinstance(value, np.ndarray) and value.shape == self.shape:
+                        value = value[self.last]
+                    if isinstance(value, int | float | np.number | np.bool_):
+                        held[code, name].append(value)
+        return [*held.values()]
+
+    def has_variable(self, value: Callable[[bool, int], object]) -> bool:
+        """Say whether a variable always ends as `value(state, correct count)` of the last cell."""
+        states = self.boards[-SAMPLE:, *self.last]
+        counts = self.counts(Window(self.correct(self.last)))[-SAMPLE:]
         return list(map(value, states.tolist(), counts.tolist())) in self.variables
+
+    def has_correct_count(self) -> bool:
+        return self.has_variable(lambda _, count: count)
 
 
 def idle_cells(boards: Board, results: Numbers) -> Board:
-    """Return the cells whose result depends on no other cell."""
-    dead, live = (np.ma.array(results, mask=boards != state) for state in (False, True))
-    return np.asarray(
-        (dead.min(axis=0) == dead.max(axis=0)) & (live.min(axis=0) == live.max(axis=0))
-    )
+    """Mark the cells whose result is settled by their own state, whatever the others are."""
+    idle = np.ones(boards[0].shape, bool)
+    for state in (False, True):
+        in_that_state = np.ma.array(results, mask=boards != state)
+        idle &= np.asarray(in_that_state.min(axis=0) == in_that_state.max(axis=0))
+    return idle

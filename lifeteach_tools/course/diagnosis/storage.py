@@ -1,158 +1,170 @@
-"""Measuring the extra storage of an in-place answer, by how it grows with the board."""
+"""Measuring the extra storage of an in-place answer, by how it grows with the input.
+
+Use `grows_with_length`, `grows_with_area` or `one_row_only` as an exercise's `then`. They run only
+once every result is correct.
+"""
 
 import array
 import collections
 from collections.abc import Callable
 from types import FrameType
-from typing import Any
 
 import numpy as np
 
+from lifeteach.board import Board
 from lifeteach.measure import peak_bytes
 from lifeteach_tools.checker.evidence import Evidence, Unmeasurable
 from lifeteach_tools.checker.registry import declare_mistake
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.course.cases import soup
-from lifeteach_tools.running.limits import Stopped
+from lifeteach_tools.running.limits import Stopped, Tracer
 from lifeteach_tools.running.source import is_students
 from lifeteach_tools.running.values import Arguments
 
-CONTAINERS = (list, tuple, set, frozenset, collections.deque)
-
+ATTEMPTS = 3  # other threads allocate too, so growth counts only if it shows every time
+CONTAINERS = (list, tuple, set, frozenset, collections.deque, bytes, bytearray, array.array)
 
 declare_mistake(
     "second-board",
     "",
     "4.1 What do we still need?",
-    """Your extra storage grows as the whole input does. A copy, a padded copy, an array of counts
-    and a list of changes each hold the whole input over again.""",
+    """Your extra storage grows with the whole input, so the update is not really in place. Look for
+    a copy, a padded copy, an array of counts or a list of changes.""",
 )
 declare_mistake(
     "two-rows",
     "",
     "4.3 One row and three sums",
-    """You hold two or more rows at once, and one is enough. Think about when an entry of the saved
-    row is needed for the last time, and what could then go in its place.""",
+    """You hold two or more rows at once, and one is enough. When is an entry of the saved row
+    needed for the last time, and what could then go in its place?""",
 )
 
 
-def peak_on(evidence: Evidence, *args: Any) -> int:
-    outcomes = []
-    peak = peak_bytes(
-        lambda: outcomes.append(evidence.limits.call(evidence.function, *args, more=4)), repeats=1
-    )
-    if outcomes[0].error is not None:
-        raise Unmeasurable(outcomes[0].error)
-    return peak
+def run_to_measure(evidence: Evidence, *args: object, tracer: Tracer | None = None) -> None:
+    outcome = evidence.limits.call(evidence.function, *args, tracer=tracer, more=4)
+    if outcome.error is not None:
+        raise Unmeasurable(outcome.error)
+
+
+def peak_on(evidence: Evidence, *args: object) -> int:
+    return peak_bytes(lambda: run_to_measure(evidence, *args), repeats=1)
+
+
+def second_board(why: str) -> Fault:
+    return Fault(f"Every result is correct, but {why}.", "second-board")
 
 
 def grows_with_length(evidence: Evidence, arguments: Callable[[int], Arguments]) -> Fault | None:
     """Complain if a longer input costs more memory. `arguments` makes one of a given length."""
-    for _ in range(3):
-        short, long = (peak_on(evidence, *arguments(n)) for n in (1000, 5000))
-        if long - short < 400:  # under one bit for each entry
+    for _ in range(ATTEMPTS):
+        short = peak_on(evidence, *arguments(1000))
+        long = peak_on(evidence, *arguments(5000))
+        if long - short < 400:  # under one bit for each extra entry
             return None
-    return Fault("Every result is right, but the peak memory grows with the input.", "second-board")
+    return second_board("the memory that it needs grows with the input")
 
 
 def grows_with_area(evidence: Evidence) -> Fault | None:
     """Complain if extra rows cost memory, and cost more when they are wider."""
+    half_a_bit_a_cell = 400  # in bytes, for 200 more rows and 32 more columns
 
-    half_a_bit_a_cell = 200 * (40 - 8) / 16  # in bytes
-
-    def for_more_rows(width: int, attempt: int) -> int:
+    def cost_of_more_rows(height: int, width: int) -> int:
         # Both heights are under 256, past which Python allocates its integers.
-        short, tall = (peak_on(evidence, soup(height + attempt, width)) for height in (30, 230))
-        return tall - short
+        short = peak_on(evidence, soup(height, width))
+        return peak_on(evidence, soup(height + 200, width)) - short
 
-    # Other threads allocate too, so only growth that shows three times running counts.
-    for attempt in range(3):
-        narrow = for_more_rows(8, attempt)
-        if narrow < 100 or for_more_rows(40, attempt) - narrow < half_a_bit_a_cell:
+    for height in range(30, 30 + ATTEMPTS):
+        narrow = cost_of_more_rows(height, 8)
+        if narrow < 100 or cost_of_more_rows(height, 40) - narrow < half_a_bit_a_cell:
             return None
-    return Fault(
-        "Every result is right, but the peak memory grows with height x width.", "second-board"
-    )
-
-
-def entries(value: Any, board: Any, seen: set[int]) -> int:
-    """Count the values held inside something. Views of the board and all-dead rows save nothing."""
-    if isinstance(value, np.ndarray):
-        while isinstance(value.base, np.ndarray):
-            value = value.base
-    if id(value) in seen or value is board or isinstance(value, np.generic | float):
-        return 0
-    if isinstance(value, int):
-        return value.bit_length() if value.bit_length() > 16 else 0
-    seen.add(id(value))
-    if isinstance(value, np.ndarray):
-        return value.size if value.any() else 0
-    if isinstance(value, bytes | bytearray | array.array):
-        return len(value) if any(value) else 0
-    if isinstance(value, dict):
-        value = list(value.values())
-    elif is_instance_of_theirs(value):
-        value = list(vars(value).values())
-    if not isinstance(value, CONTAINERS):
-        return 0
-    if all(isinstance(part, int | np.generic) for part in value):
-        return len(value) if any(value) else 0
-    return sum(max(1, entries(part, board, seen)) for part in value)
-
-
-def is_instance_of_theirs(value: Any) -> bool:
-    built_in = type(value).__module__ in ("builtins", "collections")
-    return hasattr(value, "__dict__") and not built_in and not callable(value)
-
-
-class SpareBits(Stopped):
-    """The answer keeps more than a boolean in each cell."""
-
-
-def most_held(evidence: Evidence, width: int) -> int:
-    """Return the most values that the answer's variables held at once, on a board this wide."""
-    board, most = soup(4, width, 0.5), 0
-    board[:, -1] = True
-    last = board.copy()
-
-    def look(frame: FrameType, event: str, returned: Any) -> Any:
-        nonlocal most, last
-        if not is_students(frame.f_code):
-            return None
-        if board.view(np.uint8).max() > 1:  # a boolean takes a byte, so it has bits to spare
-            raise SpareBits
-        written = int(np.count_nonzero(board != last))
-        in_comprehension = frame.f_code.co_name.startswith("<")
-        if written or isinstance(returned, list | np.ndarray) and not in_comprehension:
-            last, values = board.copy(), [returned]
-            caller: FrameType | None = frame
-            while caller and is_students(caller.f_code):
-                values += caller.f_locals.values()
-                values += [caller.f_globals.get(name) for name in caller.f_code.co_names]
-                caller = caller.f_back
-            seen: set[int] = set()
-            held = sum(entries(value, board, seen) for value in values)
-            # A row that is written in one go was first built beside the saved one.
-            most = max(most, held, 2 * width if written > width // 4 else 0)
-        return look
-
-    outcome = evidence.limits.call(evidence.function, board, tracer=look, more=4)
-    if outcome.error is not None:
-        raise outcome.error if type(outcome.error) is SpareBits else Unmeasurable(outcome.error)
-    return most
+    return second_board("the memory that it needs grows with height x width")
 
 
 def one_row_only(evidence: Evidence) -> Fault | None:
+    """Complain of a second board, or of more than one saved row, whatever type the row has."""
     if fault := grows_with_area(evidence):
         return fault
     try:
         rows = (most_held(evidence, 80) - most_held(evidence, 40)) / 40
-    except SpareBits:
-        text = "Every result is right, but it keeps a second value in the spare bits of each cell."
-        return Fault(text, "second-board")
+    except Unmeasurable as stop:
+        if isinstance(stop.args[0], SpareBits):
+            return second_board("it keeps a second value in the spare bits of each cell")
+        raise
     if rows > 1.5:
-        return Fault(
-            f"Every result is right, but it holds {rows:.0f} values for each column.", "two-rows"
-        )
+        text = f"Every result is correct, but it holds {rows:.0f} values for each column."
+        return Fault(text, "two-rows")
     evidence.also.append("It keeps no more than one row.")
     return None
+
+
+class SpareBits(Stopped):
+    """A boolean takes a whole byte, and the answer hides a second value in the rest of it."""
+
+
+def most_held(evidence: Evidence, width: int) -> int:
+    """Return the most values that the answer's variables hold at once, on a board this wide.
+
+    They are counted just after each write to the board, and when a helper returns a row.
+    """
+    board = soup(4, width, 0.5)
+    board[:, -1] = True  # so that a row kept in one integer is as long as the board is wide
+    before = board.copy()
+    most = 0
+
+    def look(frame: FrameType, _: str, returned: object) -> Tracer | None:
+        nonlocal most
+        if not is_students(frame.f_code):
+            return None
+        if board.view(np.uint8).max() > 1:
+            raise SpareBits
+        written = np.count_nonzero(board != before)
+        is_comprehension = frame.f_code.co_name.startswith("<")
+        if written or (isinstance(returned, list | np.ndarray) and not is_comprehension):
+            before[:] = board
+            seen: set[int] = set()
+            held = sum(entries(value, board, seen) for value in [returned, *in_reach(frame)])
+            # A row that is written in one go was first built beside the saved one.
+            most = max(most, held, 2 * width if written > width // 4 else 0)
+        return look
+
+    run_to_measure(evidence, board, tracer=look)
+    return most
+
+
+def in_reach(frame: FrameType | None) -> list[object]:
+    """List the variables of a student's call and of its callers, and the globals that they name."""
+    values: list[object] = []
+    while frame and is_students(frame.f_code):
+        values += frame.f_locals.values()
+        values += map(frame.f_globals.get, frame.f_code.co_names)
+        frame = frame.f_back
+    return values
+
+
+def entries(value: object, board: Board, seen: set[int]) -> int:
+    """Count the values held inside something, leaving out whatever has been `seen` already.
+
+    A view of the board saves nothing, and nor does a row that is all dead.
+    """
+    while isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
+        value = value.base
+    if isinstance(value, int):  # a long one is a row of bits
+        return value.bit_length() if value.bit_length() > 16 else 0
+    if id(value) in seen or value is board:
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        return value.size if value.any() else 0
+
+    is_built_in = type(value).__module__ in ("builtins", "collections")
+    if isinstance(value, dict):
+        parts = list(value.values())
+    elif hasattr(value, "__dict__") and not is_built_in and not callable(value):
+        parts = list(vars(value).values())
+    elif isinstance(value, CONTAINERS):
+        parts = list(value)
+    else:
+        return 0
+    if all(isinstance(part, int | np.generic) for part in parts):
+        return len(parts) if any(parts) else 0
+    return sum(max(1, entries(part, board, seen)) for part in parts)

@@ -7,83 +7,89 @@ away: a value with an entry for each cell, and a line that is run for each bit i
 
 import dis
 from collections import defaultdict
+from collections.abc import Hashable
 from contextlib import suppress
 from functools import cache
 from types import CodeType, FrameType
-from typing import Any
 
 import numpy as np
 
 from lifeteach.fast import to_words
-from lifeteach_tools.checker.evidence import Evidence, Unmeasurable
+from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.course.cases import soup
+from lifeteach_tools.course.diagnosis.storage import run_to_measure
+from lifeteach_tools.running.limits import Tracer
 from lifeteach_tools.running.source import is_students
 
 MOST_BITS = 48  # of the 64 in a word; nothing in an adder comes in such numbers
-Record = dict[tuple[CodeType, int], list[dict[str, Any]]]  # for each line, its values at each visit
+
+# For each line that runs, and each time that it does, the values of the variables that it names.
+# Line 0 stands for a function's result.
+ValuesByLine = dict[tuple[CodeType, int], list[dict[str, Hashable]]]
 
 
 def unpacks(evidence: Evidence) -> bool:
-    first, second = watch(evidence, seed=1), watch(evidence, seed=2)
-    for line, visits in first.items():
-        again = second.get(line, [])
-        for name in visits[0] if visits != again else ():
-            values, others = ({visit.get(name) for visit in each} for each in (visits, again))
-            for_each_bit = sum(type(value) is int for value in values) >= MOST_BITS
-            if for_each_bit or any(map(is_cells, values - others)):
+    other_run = watch(evidence, seed=2)
+    for line, visits in watch(evidence, seed=1).items():
+        if visits == other_run[line]:
+            continue
+        for name in visits[0]:
+            values = {visit[name] for visit in visits}
+            of_these_cells = values - {visit[name] for visit in other_run[line]}
+            once_for_each_bit = sum(type(value) is int for value in values) >= MOST_BITS
+            if once_for_each_bit or any(map(has_an_entry_for_each_cell, of_these_cells)):
                 return True
     return False
 
 
-def watch(evidence: Evidence, seed: int) -> Record:
-    record: Record = defaultdict(list)
+def watch(evidence: Evidence, seed: int) -> ValuesByLine:
+    seen: ValuesByLine = defaultdict(list)
 
-    def note(frame: FrameType, event: str, returned: Any) -> Any:
+    def note(frame: FrameType, event: str, returned: object) -> Tracer | None:
         code = frame.f_code
         if not is_students(code):
             if code.co_name == "unpackbits":  # NumPy's, whether called directly or by lifeteach
-                record[code, 0].append({"cells": frozen(np.unpackbits(frame.f_locals["a"]))})
+                seen[code, 0].append({"cells": frozen(np.unpackbits(frame.f_locals["a"]))})
             return None
         if event == "return":
-            record[code, 0].append({"result": frozen(returned)})
+            seen[code, 0].append({"result": frozen(returned)})
         elif event == "line":
             names = names_by_line(code)[frame.f_lineno]
-            record[code, frame.f_lineno].append({n: frozen(frame.f_locals.get(n)) for n in names})
+            seen[code, frame.f_lineno].append({n: frozen(frame.f_locals.get(n)) for n in names})
         return note
 
-    rows = [to_words(row[None], 1) for row in soup(3, 64, 0.5, seed)]
-    args = [*rows, 64][: len(evidence.exercise.parameters)]
-    outcome = evidence.limits.call(evidence.function, *args, tracer=note, more=4)
-    if outcome.error is not None:
-        raise Unmeasurable(outcome.error)
-    return record
+    rows = to_words(soup(3, 64, 0.5, seed), 1).reshape(3, 1)
+    # `step_row` takes the width too, and `full_adder` does not.
+    run_to_measure(evidence, *[*rows, 64][: len(evidence.exercise.parameters)], tracer=note)
+    return seen
 
 
 @cache
 def names_by_line(code: CodeType) -> dict[int | None, set[str]]:
-    names: dict[int | None, set[str]] = defaultdict(set)
+    """Name the local variables that each line uses. This needs no source, which may be gone."""
+    names = defaultdict(set)
     for op in dis.get_instructions(code):
         if op.positions and ("FAST" in op.opname or "DEREF" in op.opname):
-            names[op.positions.lineno] |= set(
-                op.argval if type(op.argval) is tuple else [op.argval]
-            )
+            # From Python 3.13, one instruction can use two variables.
+            names[op.positions.lineno].update(np.ravel(op.argval).tolist())
     return names
 
 
-def frozen(value: Any) -> Any:
+def frozen(value: object) -> Hashable:
     """Return a number or a string as it is, and anything with entries as a flat tuple of them."""
-    if isinstance(value, int | np.integer | str):
-        return value if isinstance(value, str) else int(value)
-    with suppress(ValueError, TypeError):
-        if isinstance(value, list | tuple | np.ndarray) and (array := np.asarray(value)).size:
-            flat = tuple(array.ravel().tolist())
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int | np.integer):
+        return int(value)
+    with suppress(ValueError, TypeError):  # it is ragged, or its entries cannot be hashed
+        if isinstance(value, list | tuple | np.ndarray):
+            flat = tuple(np.ravel(value).tolist())
             hash(flat)
             return flat[0] if len(flat) == 1 else flat
     return None
 
 
-def is_cells(value: Any) -> bool:
-    """Say whether a frozen value has an entry for each cell: a digit, a state or a count."""
-    if not isinstance(value, str | tuple) or len(value) < MOST_BITS:
-        return False
-    return set(value) <= {*range(10), *"01b"}
+def has_an_entry_for_each_cell(value: Hashable) -> bool:
+    """Say whether a frozen value is a long run of states, counts or binary digits."""
+    is_long = isinstance(value, str | tuple) and len(value) >= MOST_BITS
+    return is_long and set(value) <= {*range(10), *"01b"}  # type: ignore[call-overload]

@@ -1,56 +1,72 @@
-"""The arithmetic behind a measurement: rules as tables, and fitting whole weights to results."""
+"""The arithmetic behind a measurement: rules as tables, and fitting whole weights to results.
 
-from typing import Any
+A rule's table has a row for a dead cell and one for a live cell, and a column for each of COUNTS.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from lifeteach.board import Board
 
 Numbers = NDArray[np.int64]
-COUNTS = np.arange(-8, 32)  # the columns of a rule's table: a faulty count can be anything
+COUNTS = np.arange(-8, 32)  # far more than 0 to 8, since a faulty count can be anything
+NO_COUNT_WILL_DO = 5  # the error of a result that the rule never gives
 
 
-def column(counts: Any) -> Numbers:
-    return np.asarray(np.clip(counts - COUNTS[0], 0, len(COUNTS) - 1), np.int64)
+def column_of(counts: ArrayLike) -> Numbers:
+    """Return the column of a rule's table for each count."""
+    return np.clip(counts - COUNTS[0], 0, len(COUNTS) - 1).astype(np.int64)
 
 
-def fates(table: Numbers, alive: Any, counts: Any) -> Any:
-    return table[np.asarray(alive, int), column(counts)]
+def fates(table: Numbers, alive: ArrayLike, counts: ArrayLike) -> Numbers:
+    """Look up each state and count in a rule's table."""
+    return table[np.asarray(alive, int), column_of(counts)]
 
 
-def fit(inputs: Any, allowed: Board, guess: Numbers, least: Any, most: Any) -> tuple[int, Numbers]:
-    """Find whole weights, within bounds, that bring each row of inputs to a count that it allows.
+def fit(
+    inputs: NDArray[np.float64], allowed: Board, guess: Numbers, least: Numbers, most: Numbers
+) -> tuple[int, Numbers]:
+    """Find whole weights, from `least` to `most`, that give each probe a count that it allows.
 
-    Return how far the counts are out in all, and the weights.
+    `inputs` has a row of cells for each probe, so that its count is `inputs[k] @ weights`.
+    `allowed[k]` marks the counts that would explain the answer's result on that probe: for a birth
+    in Life, only 3. Return the error, which is 0 for a perfect fit, and the weights.
     """
-    # For each row and each count, how far that count is from one that the row allows.
-    gaps = np.where(allowed[:, None], abs(COUNTS - COUNTS[:, None]), 5).min(axis=2)
+    # For each probe and each count, the distance to the nearest count that the probe allows.
+    apart = abs(COUNTS - COUNTS[:, None])
+    distances = np.where(allowed[:, None], apart, NO_COUNT_WILL_DO).min(axis=2)
+    # Each row adds 1 to one of the weights that may change.
     units = np.eye(len(guess), dtype=np.int64)[least < most]
 
-    def best_of(tried: Numbers) -> tuple[int, Numbers]:
-        tried = tried[((least <= tried) & (tried <= most)).all(axis=1)]
-        costs = np.take_along_axis(gaps, column(inputs @ tried.T), axis=1).sum(axis=0)
-        return int(costs.min()), tried[costs.argmin()]
+    def best_of(candidates: Numbers) -> tuple[int, Numbers]:
+        in_bounds = (least <= candidates) & (candidates <= most)
+        candidates = candidates[in_bounds.all(axis=1)]
+        columns = column_of(inputs @ candidates.T)
+        errors = np.take_along_axis(distances, columns, axis=1).sum(axis=0)
+        return int(errors.min()), candidates[errors.argmin()]
 
     def descend(weights: Numbers) -> tuple[int, Numbers]:
-        """Change one weight, or else move one, for as long as that helps."""
-        cost = best_of(weights[None])[0]
-        while cost:
+        """Change one weight by 1, or else move 1 between two, for as long as the error falls."""
+        error, _ = best_of(weights[None])
+        while error:
             better = best_of(weights + np.vstack([units, -units, np.zeros_like(guess)]))
-            if better[0] >= cost:
+            if better[0] >= error:
                 better = best_of(weights + np.vstack([units - unit for unit in units]))
-            if better[0] >= cost:
+            if better[0] >= error:
                 break
-            cost, weights = better
-        return cost, weights
+            error, weights = better
+        return error, weights
 
-    if (nearest := descend(guess))[0] == 0:
+    nearest = descend(guess)
+    if nearest[0] == 0:
         return nearest
-    # A birth allows one count only, so those rows are equations. Start again from their solution.
-    rows = (0 < allowed.sum(axis=1)) & (allowed.sum(axis=1) < 4)
-    known = inputs[rows] @ units.T
-    errors = allowed[rows] @ COUNTS / allowed[rows].sum(axis=1) - inputs[rows] @ guess
-    change = np.linalg.solve(known.T @ known + np.eye(len(units)) / 4, known.T @ errors)
+
+    # The descent is stuck. A probe that allows only a few counts is nearly an equation, so solve
+    # those by least squares (ridge regression, which stays near the guess), and descend again.
+    choices = allowed.sum(axis=1)
+    exact = (0 < choices) & (choices < 4)
+    cells = inputs[exact] @ units.T
+    shortfall = allowed[exact] @ COUNTS / choices[exact] - inputs[exact] @ guess
+    change = np.linalg.solve(cells.T @ cells + np.eye(len(units)) / 4, cells.T @ shortfall)
     solved = descend(np.clip(guess + np.rint(change).astype(np.int64) @ units, least, most))
     return solved if solved[0] < nearest[0] else nearest

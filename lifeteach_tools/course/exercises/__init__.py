@@ -1,6 +1,12 @@
-"""The exercises and their checker. docs/checker.md shows how to add to them.
+"""The course's exercises. Open one lesson's file first: lesson02.py is the shortest.
 
-Each lessonNN.py holds that lesson's exercises (so, their answers), hints and known mistakes.
+    lessonNN.py   that lesson's exercises (and so their answers), hints and known mistakes
+    general.py    mistakes that can be made in any exercise
+    register.py   the `exercise` decorator
+    exposing.py   the judge of "find a board that this code gets wrong"
+    loops.py      the loops that lesson 08 shows, and their contracts
+
+docs/maintainers/diagnosis.md shows how to add an exercise or a mistake.
 """
 
 from lifeteach_tools.checker.checker import check

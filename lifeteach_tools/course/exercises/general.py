@@ -1,7 +1,7 @@
 """Mistakes that can be made in any exercise."""
 
 import ast
-from typing import Any
+import inspect
 
 from lifeteach_tools.checker.evidence import Evidence, UsedReference
 from lifeteach_tools.checker.method import own_variables
@@ -31,7 +31,7 @@ def uses_reference(evidence: Evidence) -> bool:
 
 @mistake("", SECTION)
 def keeps_state(evidence: Evidence) -> bool:
-    """Your function was right on this input at first, and wrong when it was given it again. Look
+    """Your function was correct on this input at first, but wrong when it was called again. Look
     for something that outlives a call: a global variable, or a default such as `seen=[]`."""
     return evidence.unsteady is not None
 
@@ -43,17 +43,20 @@ def no_return(evidence: Evidence) -> bool | str:
     trial = evidence.smallest
     if trial.error is not None or trial.got is not None or trial.expected is None:
         return False
-    tree = definition(evidence.function)
-    last = tree.body[-1] if isinstance(tree, ast.FunctionDef) else None
-    if isinstance(last, ast.For | ast.While) and isinstance(last.body[-1], ast.Return):
-        return "Your `return` is inside the loop: it ends the first turn, and there may be none."
+    match definition(evidence.function):
+        case ast.FunctionDef(body=[*_, ast.For() | ast.While() as loop]):
+            if isinstance(loop.body[-1], ast.Return):
+                return (
+                    "Your `return` is inside the loop. It ends the function on the first turn, "
+                    "and if the loop makes no turns, it is never reached."
+                )
     return True
 
 
 @mistake("", "1.3 One block, many views")
 def changes_input(evidence: Evidence) -> bool:
-    """Your function changed an argument that it should only read. The caller has the same list
-    or array as you, not a copy, and so has any other name or NumPy slice that you make from it."""
+    """Your function changed an argument that it should only read. You are given the caller's own
+    list or array, and giving it another name, or taking a NumPy slice of it, makes no copy."""
     return evidence.smallest.changed is not None
 
 
@@ -64,10 +67,13 @@ def rebinds_name(evidence: Evidence) -> bool:
     task = evidence.exercise
     if not task.writes or task.lesson is None or not evidence.wrote_nothing():
         return False
-    given, k = copies(evidence.smallest.args), task.parameters.index(task.writes)
-    ends = own_variables(evidence, *given)
-    names = getattr(getattr(evidence.function, "__code__", None), "co_varnames", ())[k : k + 1]
-    return any(ends.get(name, given[k]) is not given[k] for name in names)
+    if not inspect.isfunction(evidence.function):
+        return False
+    given = copies(evidence.smallest.args)
+    position = task.parameters.index(task.writes)
+    at_the_end = own_variables(evidence, *given)
+    their_name = evidence.function.__code__.co_varnames[position : position + 1]  # may be empty
+    return any(at_the_end.get(name, given[position]) is not given[position] for name in their_name)
 
 
 @mistake("", named=False)
@@ -84,7 +90,7 @@ def global_board(evidence: Evidence) -> str:
         return ""
     for function in own_functions(evidence.function):
         for name in (name for code in codes_within(function.__code__) for name in code.co_names):
-            value: Any = function.__globals__.get(name)
-            if is_board(value) and value.shape != (3, 3):  # that may be a mask for the window
+            value = function.__globals__.get(name)
+            if is_board(value) and value.shape != (3, 3):  # 3 x 3 may be a mask for the window
                 return f"`{function.__name__}` uses `{name}`, which is not one of its parameters."
     return ""

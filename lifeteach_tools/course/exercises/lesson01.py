@@ -1,8 +1,5 @@
 """Lesson 01: allocating the board."""
 
-from itertools import combinations, product
-from typing import Any
-
 import numpy as np
 
 from lifeteach import board as boards
@@ -11,12 +8,15 @@ from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import mistake
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.boards import as_grid, compare, exercise, literal, not_a_board
+from lifeteach_tools.course.boards import IN_LESSONS, as_grid, not_a_board, same_value
 from lifeteach_tools.course.cases import SMALL, TINY, is_roomy, soup
+from lifeteach_tools.course.diagnosis.sharing import any_overlap, overlap, rows_of, share_rows
+from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.running.values import Arguments, kind_of
 
 ALL = "new_board list_board snapshot with_border"
+ALLOCATING = "1.1 A million cells, no loop"
 
 
 def sizes() -> list[Arguments]:
@@ -27,34 +27,19 @@ def some_boards() -> list[Arguments]:
     return [(soup(*shape, density),) for shape in TINY + SMALL for density in (0.5, 1)]
 
 
-def dirty_the_memory(*args: Any) -> None:
-    """NumPy reuses small blocks, so leave some full of True for np.empty to be caught with."""
-    height, width = np.add(args[0].shape, 2) if isinstance(args[0], np.ndarray) else args
+def dirty_the_memory(height: int, width: int) -> None:
+    """NumPy reuses small blocks, so leave some that are full of True, to catch `np.empty`."""
     [np.ones((height, width), dtype=bool) for _ in range(8)]
 
 
-def rows_of(board: Any) -> list[Any]:
-    """Return the first rows of a result, if they are rows that could be written to."""
-    rows = list(board[:12]) if isinstance(board, list) or getattr(board, "ndim", 0) == 2 else []
-    return [row for row in rows if isinstance(row, list | np.ndarray) and np.size(row[:1])]
-
-
-def one_row(one: Any, other: Any) -> bool:
-    arrays = isinstance(one, np.ndarray) and isinstance(other, np.ndarray)
-    return bool(np.shares_memory(one, other)) if arrays else one is other
-
-
-def shares(one: Any, other: Any) -> bool:
-    return any(one_row(*pair) for pair in product(rows_of(one), rows_of(other)))
-
-
 def is_aliased(trial: Trial) -> bool:
-    return any(one_row(*pair) for pair in combinations(rows_of(trial.got), 2))
+    return any_overlap(rows_of(trial.got))
 
 
 def new_every_time(evidence: Evidence) -> Fault | None:
-    first, second = (evidence.again(evidence.trials[5]) for _ in range(2))
-    if first.failed or second.failed or shares(first.got, second.got):
+    first = evidence.again(evidence.trials[5])
+    second = evidence.again(first)
+    if first.failed or second.failed or share_rows(first.got, second.got):
         return Fault("Two calls gave the same board. Every call must make a new one.")
     return None
 
@@ -68,7 +53,7 @@ def new_with_no_loop(evidence: Evidence) -> Fault | None:
 def is_lists(trial: Trial) -> Fault | None:
     if not isinstance(trial.got, list):  # an array cannot have the fault that is to be mended
         return Fault(f"The result must be a list of lists, not {kind_of(trial.got)}.")
-    return not_a_board(trial.got) or compare(trial)
+    return not_a_board(trial.got) or IN_LESSONS.compare(trial)
 
 
 def has_own_rows(evidence: Evidence) -> Fault | None:
@@ -78,8 +63,8 @@ def has_own_rows(evidence: Evidence) -> Fault | None:
 
 
 def is_separate(trial: Trial) -> Fault | None:
-    fault, trial.remark = compare(trial), ""  # any kind of board will do
-    if not fault and shares(trial.got, trial.after[0]):
+    fault = same_value(trial)
+    if not fault and share_rows(trial.got, trial.after[0]):
         return Fault("Your result shares its cells with the board.")
     return fault
 
@@ -87,8 +72,8 @@ def is_separate(trial: Trial) -> Fault | None:
 exercise(
     1,
     "One NumPy function makes an array full of zeros. What does a zero mean for a boolean?",
-    "The shape is one argument, a pair in brackets with the number of rows first.",
-    "Unless you give a `dtype`, you get floats.",
+    "The shape is one argument: a pair in brackets, with the number of rows first.",
+    "The cells are floats unless you give their type, with `dtype=`.",
     cases=sizes,
     before=dirty_the_memory,
     then=new_with_no_loop,
@@ -125,9 +110,9 @@ def snapshot(board: Board) -> Board:
     1,
     "Start with a dead board. How many more rows and columns does it need?",
     "Assigning to a slice, `bigger[a:b, c:d] = ...`, copies values into that part of the block.",
-    "A slice stops just before its second number. Where must one from 1 stop, to hold every row?",
+    "A slice stops just before its second number. If yours starts at 1, where must it stop?",
     cases=some_boards,
-    before=dirty_the_memory,
+    before=lambda board: dirty_the_memory(*np.add(board.shape, 2)),
     then=has_own_rows,
 )
 def with_border(board: Board) -> Board:
@@ -138,66 +123,102 @@ def with_border(board: Board) -> Board:
     return bigger
 
 
-@mistake(f"{ALL} evolve", "1.1 A million cells, no loop")
+@mistake("new_board", ALLOCATING)
+def sizes_as_cells(evidence: Evidence) -> bool:
+    """Your array holds the two sizes as its entries, when they should give its shape. `np.array`
+    only copies the values that it is given, so you need a function that takes a shape."""
+
+    def holds_the_sizes(trial: Trial) -> bool:
+        cells = as_grid(trial.got)
+        return cells.size == 2 and sorted(cells.flat) == sorted(np.array(trial.args, cells.dtype))
+
+    return all(map(holds_the_sizes, evidence.trials))
+
+
+@mistake("new_board with_border", ALLOCATING)
+def not_a_dtype(evidence: Evidence) -> bool:
+    """`dtype` is the type of the cells, and not the value that they start with. The type of True
+    and False is called `bool`, with no quotes."""
+    # These are NumPy's words. It says the same of a width that is given as the second argument.
+    values = (f"'{value}' as a data type" for value in (False, True, 0))
+    return evidence.raised(TypeError, *values, "not understood")
+
+
+@mistake(f"{ALL} evolve", ALLOCATING)
 def not_boolean(evidence: Evidence) -> bool:
     """Your cells are numbers, not booleans. They may look the same, but each takes up to eight
     times the memory and can hold values that mean neither alive nor dead."""
     cells = as_grid(evidence.smallest.got)
-    return cells is not None and cells.dtype != bool
+    return bool(cells.size and cells.dtype != bool)
+
+
+def show_a_write(trial: Trial, array: str, written: int, changed: list[int]) -> str:
+    """Draw a result before and after a write to column 0 of one row, and return the write.
+
+    `array` is the name that is written through, and `changed` are the rows that it wrongly changes.
+    """
+    before = as_grid(trial.got).astype(bool)
+    value = not before[written, 0]
+    after = before.copy()
+    after[[written, *changed], 0] = value
+    write = f"{array}[{written}][0] = {value}"
+    marks = {"focus": [(written, 0)], "wrong": [(row, 0) for row in changed]}
+    trial.panels = [Panel("Your result, before", before), Panel(f"After {write}", after, marks)]
+    return write
+
+
+def first_with_room(trials: list[Trial]) -> Trial:
+    return next((trial for trial in trials if min(as_grid(trial.got).shape) >= 3), trials[0])
 
 
 @mistake(ALL, "1.2 Lists of lists")
 def aliased_rows(evidence: Evidence) -> Fault | None:
-    """Your board has one row, referred to several times. It looks right until you write to a
-    cell, and then that cell changes in every row."""
-    aliased = [t for t in evidence.failures if is_aliased(t) and as_grid(t.got) is not None]
+    """Your board has one row, which it refers to several times. It looks correct until you write
+    to a cell, and then that cell changes in every row."""
+    aliased = [
+        trial for trial in evidence.failures if is_aliased(trial) and as_grid(trial.got).size
+    ]
     if not aliased:
         return None
-    trial = next((t for t in aliased if min(as_grid(t.got).shape) >= 3), aliased[0])
+    trial = first_with_room(aliased)
     rows = rows_of(trial.got)
-    twins = ([k for k, other in enumerate(rows) if one_row(row, other)] for row in rows)
-    row, *others = next(group for group in twins if len(group) > 1)
-    before = as_grid(trial.got).astype(bool)
-    after = before.copy()
-    after[[row, *others], 0] = value = not before[row, 0]
-    write = f"result[{row}][0] = {value}"
-    marks = {"focus": [(row, 0)], "wrong": [(other, 0) for other in others]}
-    trial.panels = [Panel("Your result, before", before), Panel(f"After {write}", after, marks)]
+    groups = ([k for k, other in enumerate(rows) if overlap(row, other)] for row in rows)
+    written, *twins = next(group for group in groups if len(group) > 1)
+    write = show_a_write(trial, "result", written, twins)
     trial.fault = Fault("A write to one row changes another.")
-    call = f"{evidence.exercise.name}({', '.join(map(literal, trial.args))})"
+    call = f"{evidence.exercise.name}({', '.join(map(IN_LESSONS.literal, trial.args))})"
     return Fault("", example=f"result = {call}; {write}; result", trial=trial)
 
 
-@mistake("new_board list_board", "1.1 A million cells, no loop")
+@mistake("new_board list_board", ALLOCATING)
 def not_dead(evidence: Evidence) -> bool:
     """Your new board already has live cells. Either it is filled with the wrong value, or it is not
     filled at all and shows whatever was in that memory before."""
-    cells = as_grid(evidence.smallest.got)
-    return cells is not None and bool(cells.any())
+    return bool(as_grid(evidence.smallest.got).any())
 
 
-@mistake(ALL, "1.1 A million cells, no loop")
+@mistake(ALL, ALLOCATING)
 def rows_columns_swapped(evidence: Evidence) -> bool:
     """Your board has its height and width the wrong way round. The height is the number of rows,
     and rows always come first."""
-    return all(t.gave(np.transpose(t.expected)) for t in evidence.trials)
+    return all(trial.gave(np.transpose(trial.expected)) for trial in evidence.trials)
 
 
 @mistake("snapshot", "1.3 One block, many views")
 def shares_storage(evidence: Evidence) -> Fault | None:
     """Your result is the same block of memory under another name, or a view of it. A later change
     to the board will show in it too."""
-    sharing = [t for t in evidence.failures if t.gave(t.expected) and shares(t.got, t.after[0])]
+    sharing = [
+        trial
+        for trial in evidence.failures
+        if trial.gave(trial.expected) and share_rows(trial.got, trial.after[0])
+    ]
     if not sharing:
         return None
-    trial = next((t for t in sharing if t.args[0].shape == (3, 3)), sharing[0])
-    before, after = trial.args[0], trial.args[0].copy()
-    after[0, 0] = value = not before[0, 0]
-    write = f"board[0][0] = {value}"
-    title, marks = f"After {write}", {"wrong": [(0, 0)]}
-    trial.panels = [Panel("Your snapshot, before", before), Panel(title, after, marks)]
-    line = f"board = {literal(before)}; kept = snapshot(board); {write}; kept"
-    return Fault("", example=line, trial=trial)
+    trial = first_with_room(sharing)
+    write = show_a_write(trial, "board", 0, [0])
+    board = IN_LESSONS.literal(trial.args[0])
+    return Fault("", example=f"board = {board}; kept = snapshot(board); {write}; kept", trial=trial)
 
 
 @mistake("new_board with_border", named=False)
@@ -211,5 +232,5 @@ def slice_of_another_size(evidence: Evidence) -> Fault | None:
     """Two arrays that should match have different shapes. A slice stops just before its second
     number, so `1:height` holds only `height - 1` rows."""
     # NumPy stretches a side of 1 to fit any slice, even an empty one, so a thin board hides this.
-    trial = evidence.clearest(lambda t: is_roomy(t) and "broadcast" in str(t.error))
+    trial = evidence.clearest(lambda trial: is_roomy(trial) and "broadcast" in str(trial.error))
     return Fault("", trial=trial) if trial else None

@@ -9,16 +9,18 @@ from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import declare_mistake, mistake
 from lifeteach_tools.checker.trial import Fault
-from lifeteach_tools.course.boards import as_plain, exercise
-from lifeteach_tools.course.cases import each_cell, exposes, soup
-from lifeteach_tools.course.diagnosis.diagnosis import measure_as, tests_with_is
-from lifeteach_tools.course.diagnosis.measuring import Automaton
-from lifeteach_tools.course.diagnosis.rules import or_three, rule_tables
+from lifeteach_tools.course.cases import each_cell, soup
+from lifeteach_tools.course.diagnosis.automaton import Automaton
+from lifeteach_tools.course.diagnosis.booleans import is_true_test
+from lifeteach_tools.course.diagnosis.diagnosis import measure_as
+from lifeteach_tools.course.diagnosis.rules import rule_tables
+from lifeteach_tools.course.exercises.exposing import exposes
+from lifeteach_tools.course.exercises.register import exercise
 
 exercise(
     2,
-    "One count gives a live cell whatever the cell was. Which?",
-    "One other count gives a live cell, but only if it was alive already.",
+    "One count makes a cell alive, whether or not it was alive before. Which count is it?",
+    "One other count keeps a cell alive, but only if it is alive already.",
     cases=lambda: [(alive, n) for n in range(9) for alive in (False, True, np.False_, np.True_)],
 )(life.lives)
 
@@ -26,13 +28,14 @@ exercise(
     2,
     "Use two loops: rows `i - 1` to `i + 1`, and columns `j - 1` to `j + 1`.",
     "Of those nine places, one is not a neighbour, and some may not be on the board.",
-    "Test both ends of both ranges before you index: `and` stops at the first false part.",
+    "Test that the row and the column are on the board before you read the cell. `and` stops at "
+    "the first part that is false.",
     cases=each_cell,
 )(life.count_neighbours)
 
 exercise(
     2,
-    "You have already written both halves of this.",
+    "There are two jobs here: counting the neighbours, and applying the rule.",
     "Count the neighbours of (i, j) in `old`, and give that and the cell's state to the rule.",
     cases=each_cell,
     banned=[life.step_in_place, fast.run],
@@ -41,9 +44,9 @@ exercise(
 
 def slice_and_no_loop(evidence: Evidence) -> Fault | None:
     if method.loops(evidence, soup(5, 5, 1), 2, 2):
-        return Fault("Every result is right, but it goes round a loop.", "uses-loop")
+        return Fault("Every result is correct, but it goes round a loop.", "uses-loop")
     if not method.is_written_with(evidence.function, "SLICE"):
-        return Fault("Every result is right, but this exercise asks you to use a slice.")
+        return Fault("Every result is correct, but this exercise asks you to use a slice.")
     return None
 
 
@@ -51,7 +54,7 @@ def slice_and_no_loop(evidence: Evidence) -> Fault | None:
     2,
     "Print the window for a cell in row 0. What does a slice that starts at -1 select?",
     "A slice may run past the end, but must not start below 0. `max` can see to that.",
-    "There is a second fault: what is in the window that is not a neighbour?",
+    "There is a second fault. Which cell is in the window, but is not a neighbour?",
     cases=each_cell,
     then=slice_and_no_loop,
     banned=[life.count_neighbours],
@@ -71,7 +74,7 @@ def careless_step(board: Board) -> None:
 @exercise(
     2,
     "For a cell in row 0, which row does `careless_count` read as the row above?",
-    "A wrong count is not enough: it has to change a cell's fate. Try for a false birth.",
+    "A wrong count is not enough: it has to change whether a cell lives. Aim for a false birth.",
     judge=exposes(careless_step),
 )
 def expose_careless_count() -> Board:
@@ -114,20 +117,22 @@ declare_mistake(
 def wrong_rule(evidence: Evidence) -> Fault | None:
     """That is not quite the rule of Life. Go through the counts for a live cell, and then for a
     dead one."""
-    if any(t.error is not None or as_plain(t.got) not in (0, 1, 2, 3) for t in evidence.trials):
+    # Only a result that can stand for a fate is drawn: `alive and count` gives 2 or 3 for True.
+    if not all(any(map(trial.gave, range(4))) for trial in evidence.trials):
         return None
-    right = np.array([[life.lives(alive, n) for n in range(9)] for alive in (False, True)])
-    yours = right.copy()
+    correct = np.array([[life.lives(alive, n) for n in range(9)] for alive in (False, True)])
+    yours = correct.copy()
     for trial in evidence.failures:
-        yours[int(trial.args[0]), trial.args[1]] = bool(trial.got)
-    fault = rule_tables(right, yours)
-    fault.text = "\n".join(filter(None, [fault.text, or_three(evidence), tests_with_is(evidence)]))
+        alive, count = trial.args
+        yours[int(alive), count] = trial.got
+    fault = rule_tables(evidence, correct, yours)
+    fault.text = (fault.text + is_true_test(evidence)).strip()
     return fault
 
 
 @mistake("lives next_cell", "2.1 The rule")
 def not_boolean(evidence: Evidence) -> bool:
-    """Your result should be the cell's fate: `True` or `False`, without quotes. A word or a count
-    will not do, because `if` takes every word, and every count but 0, as true."""
+    """Your result should say whether the cell lives: `True` or `False`, without quotes. A word or a
+    count will not do, because `if` takes every word, and every count but 0, as true."""
     counts = evidence.exercise.name == "next_cell" and evidence.behaves_like(life.count_neighbours)
     return counts or isinstance(evidence.smallest.got, str)

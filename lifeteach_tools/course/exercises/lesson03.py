@@ -1,24 +1,27 @@
 """Lesson 03: two boards, and the mixed-generation bug."""
 
 from collections.abc import Iterator
-from itertools import combinations
 from types import FrameType
-from typing import Any
 
 import numpy as np
 
 from lifeteach import fast, life
 from lifeteach.board import Board
+from lifeteach.guards import SharedStorage
 from lifeteach.life import evolve, step_overwriting
 from lifeteach.patterns import parse
 from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import mistake
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.boards import exercise, is_board, not_a_board
-from lifeteach_tools.course.cases import boards, exposes, is_roomy, stepped_both_ways
+from lifeteach_tools.course.boards import is_board, not_a_board
+from lifeteach_tools.course.cases import boards, is_roomy
+from lifeteach_tools.course.diagnosis.automaton import Automaton
 from lifeteach_tools.course.diagnosis.diagnosis import measure_as
-from lifeteach_tools.course.diagnosis.measuring import Automaton
+from lifeteach_tools.course.diagnosis.sharing import any_overlap
+from lifeteach_tools.course.exercises.exposing import exposes, goes_wrong
+from lifeteach_tools.course.exercises.register import exercise
+from lifeteach_tools.running.limits import Tracer
 from lifeteach_tools.running.source import is_students
 from lifeteach_tools.running.values import Arguments, same
 
@@ -35,14 +38,16 @@ def clean_and_dirty() -> Iterator[Arguments]:
 
 def generations() -> Iterator[Arguments]:
     for k, board in enumerate(boards()):
-        more = [0, 2, 3, 4, 7] if board.size < 5 or k % 9 == 0 and board.size < 200 else []
-        yield from ((board, n) for n in [1, *more])
-    yield parse(".O......./..O....../OOO......" + "/." * 6), 33
+        yield board, 1
+        if board.size < 5 or (k % 9 == 0 and board.size < 200):
+            for steps in (0, 2, 3, 4, 7):
+                yield board, steps
+    yield parse(".O......./..O....../OOO......" + "/." * 6), 33  # a glider, until it hits a corner
 
 
 exercise(
     3,
-    "Visit every cell with two loops. Read from one board only, and write to the other only.",
+    "Visit every cell, with two loops. Read only from `old`, and write only to `new`.",
     "`new` may arrive full of rubbish, so dead cells have to be written too.",
     cases=clean_and_dirty,
     writes="new",
@@ -75,9 +80,9 @@ def history(board: Board, generations: int) -> list[Board]:
 
 @exercise(
     3,
-    "An early cell has to change, and a later cell's fate has to depend on it.",
-    "A cell needs two neighbours to survive. What shape gives one of three cells two neighbours?",
-    judge=exposes(step_overwriting, most=3),
+    "An early cell has to change, and that has to decide whether a later cell lives.",
+    "A cell needs two neighbours to survive. How can one of three cells have two?",
+    judge=exposes(step_overwriting, most_cells=3),
 )
 def expose_overwriting() -> Board:
     """Return a board of at most three cells that overwriting gets wrong."""
@@ -85,12 +90,13 @@ def expose_overwriting() -> Board:
 
 
 def hides(trial: Trial) -> Fault | None:
-    if fault := not_a_board(trial.got, most=400):
+    if fault := not_a_board(trial.got, most_cells=400):
         return fault
-    board, right, result = stepped_both_ways(trial, step_overwriting, "Overwriting")
-    if not (right & ~board).any():
+    is_wrong = goes_wrong(trial, step_overwriting, "Overwriting")
+    board = np.array(trial.got)
+    if not (fast.run(board, 1) > board).any():
         return Fault("No cell is born on your board.")
-    return Fault("Overwriting gets your board wrong.") if (result != right).any() else None
+    return Fault("Overwriting gets your board wrong.") if is_wrong else None
 
 
 @exercise(
@@ -108,7 +114,7 @@ measure_as("step", Automaton(rule=life.lives, arguments=lambda old: (old, np.zer
 measure_as("evolve", Automaton(rule=life.lives, arguments=lambda board: (board, 1)))
 
 
-def generation_of(board: Any) -> int | None:
+def generation_of(board: object) -> int | None:
     """Say which generation of the glider a result is, if any."""
     return next((n for n in range(9) if same(board, fast.run(GLIDER, n))), None)
 
@@ -124,9 +130,9 @@ def held(evidence: Evidence, generations: int) -> list[Board]:
     return list(filter(is_board, variables.values()))
 
 
-def any_shared(values: list[Any]) -> bool:
-    pairs = combinations([value for value in values if isinstance(value, np.ndarray | list)], 2)
-    return any(a is b or is_board(a) and is_board(b) and np.shares_memory(a, b) for a, b in pairs)
+def steps_a_board_into_itself(evidence: Evidence, generations: int) -> bool:
+    """Say whether `lt.step` refuses, because it is given one board as both `old` and `new`."""
+    return isinstance(evidence.run((GLIDER, generations)).error, SharedStorage)
 
 
 def after_two_steps(trial: Trial) -> bool:
@@ -136,7 +142,7 @@ def after_two_steps(trial: Trial) -> bool:
 @mistake("evolve", SWAP, shows=after_two_steps)
 def stops_early(evidence: Evidence) -> bool:
     """You take one step, however many are asked for. Look for a `return` or a `break` inside the
-    loop, where it ends the first turn."""
+    loop, which would end it on the first turn."""
     if returned(evidence) != [1] * 4:
         return False
     return method.lines_run(evidence, GLIDER, 2) == method.lines_run(evidence, GLIDER, 4)
@@ -144,74 +150,75 @@ def stops_early(evidence: Evidence) -> bool:
 
 @mistake("evolve", SWAP, name="aliased-boards", shows=is_roomy)
 def one_board_from_the_start(evidence: Evidence) -> bool:
-    """Your two names are on one board before the first step, so exchanging them changes nothing.
-    Each needs a board of its own: `a = b = ...` makes only one."""
-    return "shares storage" in str(evidence.run((GLIDER, 1)).error)
+    """Your two names refer to one board from the start, so exchanging them changes nothing. Each
+    needs a board of its own, and `a = b = ...` makes only one."""
+    return steps_a_board_into_itself(evidence, 1)
 
 
 @mistake("evolve", SWAP, shows=after_two_steps)
 def no_swap(evidence: Evidence) -> bool:
-    """The first step is worked out, but the two boards do not then change places. Follow your
+    """You work out the first step, but the two boards do not then change places. Follow your two
     names through two steps: either both end up on one board, or the same board is read again."""
     found = returned(evidence)
-    if found == [0] * 4 or found == [1] * 4:  # then no board gets past the first generation
-        return max(generation_of(board) or 0 for board in held(evidence, 3)) == 1
-    if "shares storage" in str(evidence.run((GLIDER, 2)).error):
+    if found == [0] * 4 or found == [1] * 4:  # see whether any board gets past generation 1
+        return max((generation_of(board) or 0 for board in held(evidence, 3)), default=0) == 1
+    if steps_a_board_into_itself(evidence, 2):
         return True
-    return (
-        found[0] == 1 and found != [1, 2, 3, 4] and None in found and any_shared(held(evidence, 2))
-    )
+    return found[0] == 1 and None in found and any_overlap(held(evidence, 2))
 
 
 @mistake("evolve", "3.1 Two boards", shows=after_two_steps)
 def stale_cells(evidence: Evidence) -> bool:
-    """Some cells end up with whatever was there two generations before. A cell that should be
-    dead has to be written, just as one that should be alive does."""
+    """Some cells keep whatever was there two generations before. A cell that should be dead has to
+    be written, just like one that should be alive."""
     results = [evidence.run((GLIDER, n)).got for n in range(5)]
     if not all(is_board(board) and board.shape == GLIDER.shape for board in results):
         return False
-    added = {n: results[n - 2] | fast.run(results[n - 1], 1) for n in (2, 3, 4)}
-    return all(same(results[n], board) for n, board in added.items())
+    return all(same(results[n], results[n - 2] | fast.run(results[n - 1], 1)) for n in (2, 3, 4))
 
 
 @mistake("history", SWAP, shows=lambda trial: is_roomy(trial) and trial.args[1])
 def aliased_boards(evidence: Evidence) -> bool | str:
-    """A board in your list is there more than once, or is also one that you go on working in. A
-    list holds references, so writing to that board again rewrites the earlier entry too."""
-    were_right: dict[int, Any] = {}
+    """A board is in your list more than once, or you go on working in a board that is in the list.
+    A list holds references, so writing to that board again changes the earlier entry too."""
+    correct = history(GLIDER, 3)
+    once_correct = {}  # by its place in a list, each board that was ever correct for that place
 
-    def watch(frame: FrameType, *_: Any) -> Any:
+    def watch(frame: FrameType, *_: object) -> Tracer | None:
         if not is_students(frame.f_code):
             return None
-        for entries in (value for value in frame.f_locals.values() if type(value) is list):
-            were_right.update((k, b) for k, b in enumerate(entries[:4]) if same(b, right[k]))
+        for value in frame.f_locals.values():
+            if type(value) is list:
+                once_correct.update({k: b for k, b in enumerate(value[:4]) if same(b, correct[k])})
         return watch
 
-    right = history(GLIDER, 3)
     got = evidence.limits.call(evidence.function, GLIDER.copy(), 3, tracer=watch).value
     entries = got[:9] if isinstance(got, list) else []
     for k, board in enumerate(entries):
-        if k in were_right and were_right[k] is board and not same(board, right[k]):
-            return f"Entry {k} was right when it went into the list, and was written to afterwards."
-    return any_shared(entries)
+        if k in once_correct and once_correct[k] is board and not same(board, correct[k]):
+            return f"Entry {k} was correct when it went into the list, and was changed afterwards."
+    return any_overlap(entries)
 
 
-@mistake("evolve history", SWAP)
-def wrong_generation(evidence: Evidence) -> Fault | None:
-    """Your steps are right, but what you return is not the generation that was asked for. Count
+@mistake("evolve history", SWAP, shows=is_roomy)
+def wrong_generation(evidence: Evidence) -> Fault | str | None:
+    """Each of your steps is correct, but you do not return the generation that was asked for. Count
     the turns of your loop, and follow which name holds the latest board."""
     if evidence.exercise.name == "history":
         trial = evidence.run((GLIDER, 3))
-        found = [generation_of(b) for b in trial.got[:9]] if isinstance(trial.got, list) else []
+        found = list(map(generation_of, trial.got[:9])) if isinstance(trial.got, list) else []
         text = f"Asked for generations [0, 1, 2, 3], you return {found}."
         return Fault(text, trial=trial) if found and None not in found and trial.failed else None
-    if None in (found := returned(evidence)) or evidence.smallest.error:
+
+    found = returned(evidence)
+    if None in found or evidence.smallest.error:
         return None
+    if found == [0, 1, 2, 3]:
+        return "You return the generation before the correct one."
+    if found == [2, 3, 4, 5]:
+        return "You return the generation after the correct one."
     if found != [1, 2, 3, 4]:
-        near = "before" if found == [0, 1, 2, 3] else "after" if found == [2, 3, 4, 5] else None
-        text = f"Asked for generations [1, 2, 3, 4], you return {found}."
-        text = f"You return the generation {near} the right one." if near else text
-        return Fault(text, trial=evidence.clearest(is_roomy))
-    only_at_zero = all(trial.args[1] == 0 for trial in evidence.failures)
-    text = "It goes wrong only when there are no steps to take."
-    return Fault(text, trial=evidence.clearest(is_roomy)) if only_at_zero else None
+        return f"Asked for generations [1, 2, 3, 4], you return {found}."
+    if all(trial.args[1] == 0 for trial in evidence.failures):
+        return "It goes wrong only when there are no steps to take."
+    return None

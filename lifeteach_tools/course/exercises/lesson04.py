@@ -2,9 +2,9 @@
 
 import inspect
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lifeteach import fast, life
 from lifeteach.board import Board, Cell, new_board
@@ -14,22 +14,31 @@ from lifeteach.patterns import parse
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import DIAGNOSES, mistake
 from lifeteach_tools.checker.trial import Fault
-from lifeteach_tools.course.boards import exercise
-from lifeteach_tools.course.cases import boards, each_board, exposes, is_roomy, soup
+from lifeteach_tools.course.cases import boards, each_board, is_roomy, soup
 from lifeteach_tools.course.diagnosis import storage
+from lifeteach_tools.course.diagnosis.automaton import Automaton, board_with
 from lifeteach_tools.course.diagnosis.diagnosis import diagnose, measure_as
-from lifeteach_tools.course.diagnosis.measuring import Automaton, board_with
+from lifeteach_tools.course.diagnosis.weights import Numbers
+from lifeteach_tools.course.exercises.exposing import exposes
+from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.running.values import Arguments
 
-Numbers = NDArray[np.int64]
 NEEDED = "4.1 What do we still need?"
 LIFE = Automaton(rule=lives)
-OF_THE_SUMS = {None, "sum-not-reset", "counts-twice", "counts-far-cells", "misses-neighbours"}
-OF_THE_SUMS |= {"window-too-small", "skips-edge"}
+# The mistakes that a wrong running sum can cause, and None for a failure that has no name.
+OF_THE_SUMS = {
+    None,
+    "sum-not-reset",
+    "counts-twice",
+    "counts-far-cells",
+    "misses-neighbours",
+    "window-too-small",
+    "skips-edge",
+}
 
 
 def arrays() -> Iterator[Arguments]:
-    """Counting numbers and their cubes, and then any integers at all."""
+    """Yield ones, counting numbers and their cubes, and then any integers at all."""
     for n in range(1, 9):
         yield from ((np.arange(1, n + 1, dtype=np.int64) ** power,) for power in (0, 1, 3))
     for n in [*range(1, 13), 1030]:
@@ -39,11 +48,11 @@ def arrays() -> Iterator[Arguments]:
 
 @exercise(
     4,
-    "When you reach entry k, which one of the three old values has gone?",
-    "Copy an entry's old value into a variable before you overwrite it, for use next time round.",
+    "When you reach entry `k`, which of the three old values has already been overwritten?",
+    "Copy an entry's old value into a variable before you overwrite it, for the next turn to use.",
     cases=arrays,
     writes="values",
-    then=lambda e: storage.grows_with_length(e, lambda n: (np.ones(n, np.int64),)),
+    then=partial(storage.grows_with_length, arguments=lambda n: (np.ones(n, np.int64),)),
 )
 def add_neighbours(values: Numbers) -> None:
     """Add to each entry the old values of the entries on either side of it, in place."""
@@ -56,6 +65,7 @@ def add_neighbours(values: Numbers) -> None:
 
 
 def columns() -> Iterator[Arguments]:
+    """Yield cases in which `above` is alive only in column j, and then dead only there."""
     for board in [b for b in boards() if b.size <= 6] + [soup(4, 7), soup(7, 4)]:
         for i, j in np.ndindex(board.shape):
             one = np.arange(len(board[0])) == j
@@ -73,8 +83,10 @@ exercise(
 
 exercise(
     4,
-    "At the start of a row, `left` is 0 and `middle` is the sum of column 0.",
-    "For each cell: find `right`, find the count, save, overwrite, slide. The order matters.",
+    "Keep the sums of three columns: `left`, `middle` and `right`. At the start of a row, "
+    "`left` is 0 and `middle` is the sum of column 0.",
+    "For each cell, find `right` and the count. Then save the cell, overwrite it, and slide the "
+    "sums along, in that order.",
     "The three sums include the cell itself, and there is no column after the last.",
     cases=each_board,
     writes="board",
@@ -86,8 +98,8 @@ exercise(
 @exercise(
     4,
     "Watch `above` in the stepper. What does `late_step` put there, and when is that next read?",
-    "You need a cell that changes, and a cell in the next row whose fate depends on it.",
-    judge=exposes(late_step, most=4),
+    "You need a cell that changes, and a cell in the next row that lives or dies because of it.",
+    judge=exposes(late_step, most_cells=4),
 )
 def expose_late_step() -> Board:
     """Return a board of at most four cells that `late_step` gets wrong."""
@@ -121,23 +133,25 @@ def step_on_torus(board: Board) -> None:
 def mixed_generations(evidence: Evidence) -> bool:
     """Each entry is being added to the new value beside it, not the old one. By the time that you
     read or save that value, it has already been overwritten."""
+    # The middle entry and both of its neighbours are 0, so only a new value can change it.
     trial = evidence.run((np.array([1, 10, 0, 0, 0, 100, 1000], np.int64),))
-    trace = evidence.trace(*trial.args)  # the middle can hear of those only through new values
+    trace = evidence.trace(*trial.args)
     return bool(trial.error is None and trial.got[3] and trace and trace.stale)
 
 
 @mistake("column_sum", "4.2 Three running sums", name="mixed-generations")
 def reads_row_above(evidence: Evidence) -> bool:
     """You read row i - 1 from the board, where it has already been overwritten. Its old values
-    survive in only one place."""
+    are kept in `above`."""
     dead = new_board(4, 3)
     one_above = board_with(dead.shape, [(1, 1)])
-    usual, changed = (evidence.run((board, dead[0], 2, 1)) for board in (dead, one_above))
-    return usual.gave(0) and changed.gave(1)
+    if not evidence.run((dead, dead[0], 2, 1)).gave(0):
+        return False
+    return evidence.run((one_above, dead[0], 2, 1)).gave(1)
 
 
 def one_column(board: Board, i: int, j: int) -> Arguments:
-    """Move the row before row i into `above`, and leave dead cells in its place."""
+    """Make a probe into arguments: move row i - 1 into `above`, and leave dead cells behind."""
     above = board[i - 1].copy() if i else np.zeros_like(board[0])
     board[max(i - 1, 0) : i] = False
     return board, above, i, j

@@ -11,22 +11,27 @@ from lifeteach.board import Board, cells_of, new_board
 from lifeteach.faulty import borrowed_step
 from lifeteach.invariant import INVARIANT, is_done
 from lifeteach_tools.checker.evidence import Evidence
+from lifeteach_tools.checker.invariants import PROVED, judge_proof
 from lifeteach_tools.checker.registry import declare_mistake, mistake
 from lifeteach_tools.checker.trial import Fault
-from lifeteach_tools.course.boards import as_grid, exercise
-from lifeteach_tools.course.cases import boards, each_board, exposes, soup
+from lifeteach_tools.course.boards import as_grid
+from lifeteach_tools.course.cases import boards, each_board, soup
 from lifeteach_tools.course.diagnosis import storage
-from lifeteach_tools.course.diagnosis.measuring import board_with
+from lifeteach_tools.course.diagnosis.automaton import board_with
+from lifeteach_tools.course.exercises.exposing import exposes
+from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.pictures.panel import Panel
+from lifeteach_tools.prover.proof import Proof
 from lifeteach_tools.running.values import Arguments
 
-DIAGRAM, PREDICATES = "5.1 The diagram", "5.3 From words to Python"
+DIAGRAM = "5.1 The diagram"
+PREDICATES = "5.3 From words to Python"
 MENDING = "5.6 Break it and mend it"
-DRAWN = 3, 6
+DRAWN = 3, 6  # the board on which 5A is drawn
 
 
 def places() -> Iterator[Arguments]:
-    """Every pair of cells on the board that is drawn, and then cells of far larger boards."""
+    """Yield every pair of cells on the board that is drawn, and then cells of huge boards."""
     for i, j in product((1, 0, 2), (2, 0, 1, 3, 4, 5)):
         yield from ((r, c, i, j) for r, c in np.ndindex(DRAWN))
     for far in (20, 1500, 10**12):
@@ -34,24 +39,29 @@ def places() -> Iterator[Arguments]:
 
 
 def diagrams(evidence: Evidence) -> list[Panel]:
+    """Draw which cells are done, beside those that the answer says are."""
     if max(evidence.smallest.args) >= max(DRAWN):
         return []
     i, j = evidence.smallest.args[2:]
-    right, yours = new_board(*DRAWN), new_board(*DRAWN)
-    for r, c in np.ndindex(DRAWN):
-        trial = evidence.run((r, c, i, j))
-        right[r, c], yours[r, c] = trial.expected, trial.gave(True)
+    trials = [evidence.run((r, c, i, j)) for r, c in np.ndindex(DRAWN)]
+    correct = np.reshape([trial.expected for trial in trials], DRAWN)
+    yours = np.reshape([trial.gave(True) for trial in trials], DRAWN)
 
     def diagram(title: str, done: Board) -> Panel:
-        marks = {"old": cells_of(~done), "new": cells_of(done), "wrong": cells_of(done != right)}
-        return Panel(title, new_board(*DRAWN), marks | {"focus": [(i, j)]}, note="Striped: done")
+        marks = {
+            "old": cells_of(~done),
+            "new": cells_of(done),
+            "wrong": cells_of(done != correct),
+            "focus": [(i, j)],
+        }
+        return Panel(title, new_board(*DRAWN), marks, note="Striped: done")
 
-    return [diagram("Expected", right), diagram("Yours", yours)]
+    return [diagram("Expected", correct), diagram("Yours", yours)]
 
 
 exercise(
     5,
-    "There are two ways to be done: by being in an earlier row, or by being in the same row and...",
+    "A cell is done if it is in an earlier row. When is a cell in the same row done?",
     "(i, j) is about to be done, so it is not done yet.",
     name="is_new",
     called="is_done",
@@ -61,6 +71,7 @@ exercise(
 
 
 def saved_rows() -> Iterator[Arguments]:
+    """Yield cases in which `above` is alive only in column c, and dead only there."""
     for old in [board for board in boards() if board.size <= 4] + [soup(4, 6), ~soup(4, 6)]:
         height, width = old.shape
         for i, j, c, alive in product(range(height), range(width), range(width), (False, True)):
@@ -69,39 +80,43 @@ def saved_rows() -> Iterator[Arguments]:
 
 exercise(
     5,
-    "There are two cases, depending on which side of j column c is. Column j is not done yet.",
+    "There are two cases: column `c` has been done in this row, or it has not. Column `j` has not.",
     "In each case, return whether `above[c]` equals one cell of `old`.",
-    "When i is 0, row i - 1 is off the board. `cell(old, r, c)` allows for that.",
+    "When `i` is 0, row `i - 1` is off the board. `cell(old, r, c)` allows for that.",
     cases=saved_rows,
 )(invariant.above_holds_old_cells)
 
 
 def real_states() -> Iterator[Arguments]:
+    """Yield every cell (r, c) of the board as a correct step has it, just before each (i, j)."""
     for old in [board for board in boards() if board.size <= 3] + [soup(3, 4), ~soup(3, 4)]:
-        new, cells = fast.run(old, 1), list(np.ndindex(old.shape))
-        for k, (i, j) in enumerate(cells):
-            board = np.where(np.arange(old.size).reshape(old.shape) < k, new, old)
-            yield from ((board, old, i, j, r, c) for r, c in cells)
+        new = fast.run(old, 1)
+        board = old.copy()
+        for i, j in np.ndindex(old.shape):
+            for r, c in np.ndindex(old.shape):
+                yield board.copy(), old, i, j, r, c
+            board[i, j] = new[i, j]
 
 
-def proves(evidence: Evidence, *arguments: Any) -> Fault | None:
-    from lifeteach_tools.course.invariant.contract import (
-        prove,  # z3 is loaded only when it is needed
-    )
+def prove_life(*arguments: Any) -> Proof:
+    from lifeteach_tools.course.invariant.contract import prove  # z3 is loaded only when needed
 
-    try:
-        proof = prove(*arguments)
-    except (TypeError, ValueError) as error:
-        return Fault(str(error))
-    if proof.status == "proved":
-        evidence.also.append("The proof goes through for every size.")
-        return None
-    weak = proof.cause == "invariant too weak" and evidence.exercise.name == "other_cells_are_old"
-    return Fault(
-        f"It passes every test, but the proof is {proof.status}. {proof.message}",
-        "too-weak" if weak else None,
-        proof.panels,
-    )
+    return prove(*arguments)
+
+
+def completes_the_invariant(evidence: Evidence) -> Fault | None:
+    evidence.also.append(PROVED)
+    others = [clause for clause in INVARIANT if clause is not invariant.other_cells_are_old]
+    return judge_proof(life.step_in_place, evidence.function, others, prove_life)
+
+
+def is_provable(evidence: Evidence) -> Fault | None:
+    if fault := storage.one_row_only(evidence):
+        return fault
+    evidence.also.append(PROVED)
+    proof = prove_life(evidence.function)
+    text = f"It passes every test, but the proof is {proof.status}. {proof.message}"
+    return None if proof else Fault(text, panels=proof.panels)
 
 
 exercise(
@@ -110,7 +125,7 @@ exercise(
     "Clause 1 speaks of some cells. This clause has to speak of all the rest.",
     label="5D",  # 5C is a written answer
     cases=real_states,
-    then=lambda e: proves(e, life.step_in_place, [INVARIANT[0], e.function, *INVARIANT[2:]]),
+    then=completes_the_invariant,
     shrinks=False,
 )(invariant.other_cells_are_old)
 
@@ -135,7 +150,7 @@ exercise(
     name="provable_step",
     cases=each_board,
     writes="board",
-    then=lambda e: storage.one_row_only(e) or proves(e, e.function),
+    then=is_provable,
     banned=[fast.run],
 )(life.step_in_place)
 
@@ -156,7 +171,7 @@ def not_reading_order(evidence: Evidence) -> bool:
 
 @mistake("is_new", named=False)
 def assumes_a_width(evidence: Evidence) -> bool:
-    """It is right on a narrow board. Compare rows and columns directly, without assuming a size."""
+    """It works only on a narrow board. Compare rows and columns directly, whatever the size."""
     return all(max(trial.args) > 2 for trial in evidence.failures)
 
 
@@ -170,8 +185,8 @@ def rows_compared(evidence: Evidence, i: int, c: int) -> list[int]:
 
 @mistake("above_holds_old_cells", PREDICATES)
 def boundary_off_by_one(evidence: Evidence) -> bool:
-    """Your clause puts column j on the wrong side of the step. Just before cell (i, j), that cell
-    has not been saved yet."""
+    """Your clause puts column j on the wrong side of the boundary. Just before the loop does cell
+    (i, j), that cell has not been saved yet."""
     return [rows_compared(evidence, 2, c) for c in range(3)] == [[2], [2], [1]]
 
 
@@ -188,8 +203,8 @@ def negative_index(evidence: Evidence) -> bool:
 
 @mistake("other_cells_are_old", MENDING)
 def false_clause(evidence: Evidence) -> bool:
-    """Your clause is false at a moment that a correct run really reaches. It may claim only that
-    cells are old if they have not been overwritten."""
+    """Your clause is false at a moment that a correct run really reaches. It may say that a cell is
+    old only if that cell has not been overwritten yet."""
     return all(trial.gave(False) for trial in evidence.failures)
 
 
@@ -204,7 +219,7 @@ declare_mistake(
 
 @mistake("above_holds_old_cells", named=False)
 def returns_the_value(evidence: Evidence) -> bool:
-    """You return what `above[c]` should be. A predicate returns whether it is that."""
+    """You return what `above[c]` should be. A predicate returns whether `above[c]` equals that."""
     old = new_board(2, 2)
     ignores_above = all(
         evidence.run((above, old, 1, 1, 0)).gave(False) for above in (old[0], ~old[0])
@@ -214,7 +229,7 @@ def returns_the_value(evidence: Evidence) -> bool:
 
 @mistake("above_holds_old_cells", named=False)
 def half_a_clause(evidence: Evidence) -> bool:
-    """You use one old row for every column, but `above` has two."""
+    """You use one old row for every column, but `above` holds parts of two rows."""
     before, after = (rows_compared(evidence, 2, c) for c in (0, 2))
     return before == after and len(before) == 1
 
@@ -222,4 +237,4 @@ def half_a_clause(evidence: Evidence) -> bool:
 @mistake("expose_borrowed_step", named=False)
 def broken_is_not_wrong(evidence: Evidence) -> bool:
     """A broken clause is not yet a wrong result: a later row has to read the wrong entry."""
-    return bool(np.shape(as_grid(evidence.smallest.got))[1:] > (700,))
+    return bool(as_grid(evidence.smallest.got).shape[1] > 700)

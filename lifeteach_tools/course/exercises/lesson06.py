@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -12,28 +11,29 @@ from lifeteach.board import Board, cells_of, new_board
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import DIAGNOSES, declare_mistake, mistake, shown
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.boards import compare, exercise, not_a_board
+from lifeteach_tools.course.boards import as_grid, not_a_board, same_value
 from lifeteach_tools.course.cases import soup
 from lifeteach_tools.course.diagnosis import addressing
+from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.running.values import Arguments
 
 ACCESS = "get_bit set_bit flip_bit"
 FLOAT_DIVISION = "`/` gives a float. For a whole-number quotient, use `//`."
-WHERE, SHIFT = "6.1 Which word, which bit?", "6.2 Shift and mask"
+WHERE = "6.1 Which word, which bit?"
+SHIFT = "6.2 Shift and mask"
 
 
-def packed_cells(*kinds: Any) -> Iterator[Arguments]:
-    """One live cell, one dead cell and random cells, for every column, on ever larger arrays."""
+def packed_cells(*kinds: type[np.integer]) -> Iterator[Arguments]:
+    """Yield each cell of ever larger boards: all dead, alive alone, dead alone, and at random."""
     for height, width in [(1, 32), (1, 64), (2, 32), (1, 96), (3, 1056)]:
-        columns = (
-            range(width) if width < 200 else [0, 255, 256, 511, 512, 700, 999, 1023, 1024, 1055]
-        )
+        some_columns = [0, 255, 256, 511, 512, 700, 999, 1023, 1024, 1055]
         blank = bits.pack(new_board(height, width))
         random = bits.pack(soup(height, width, 0.5))
-        for i, j in product(range(height), columns):
-            bits.set_bit(one := blank.copy(), i, j, True)
-            for words, kind in product([blank, one, ~one, random], kinds):
+        for i, j in product(range(height), range(width) if width < 200 else some_columns):
+            alone = blank.copy()
+            bits.set_bit(alone, i, j, True)
+            for words, kind in product([blank, alone, ~alone, random], kinds):
                 yield words.view(kind), i, j
 
 
@@ -46,11 +46,6 @@ def packed_cells(*kinds: Any) -> Iterator[Arguments]:
 def locate(j: int) -> tuple[int, int]:
     """Return the word that holds column j, and the offset of its bit in that word."""
     return j >> 5, j & 31
-
-
-def one_or_true(trial: Trial) -> Fault | None:
-    fault, trial.remark = compare(trial), ""  # the lesson allows either
-    return fault
 
 
 def returns_nothing(evidence: Evidence) -> None:
@@ -66,15 +61,16 @@ def cells_to_set() -> Iterator[Arguments]:
 
 exercise(
     6,
-    "First pick out the word, then move the bit that you want down to position 0.",
+    "Column `j` is in word `j // 32` of its row, at offset `j % 32`. Pick out that word, and "
+    "move the bit that you want down to position 0.",
     "After the shift, the higher bits are still there. One mask removes them all.",
     cases=lambda: packed_cells(np.uint32, np.int32),
-    judge=one_or_true,
+    judge=same_value,  # 1 is as good as True
 )(bits.get_bit)
 
 exercise(
     6,
-    "Make a mask with one bit set. `|` with it sets that bit; `&` with its opposite clears it.",
+    "Make a mask with one bit set. Then `| mask` sets that bit, and `& ~mask` clears it.",
     "`~` on a Python int gives a negative number, which a uint32 cannot hold.",
     "Start the mask from `np.uint32(1)`, and it has exactly 32 bits.",
     cases=cells_to_set,
@@ -98,15 +94,20 @@ def miscounted(trial: Trial) -> Fault | None:
     if fault := not_a_board(trial.got):
         return fault
     board = np.array(trial.got)
-    # The faulty loop skips just the negative words. It is too slow to run on a large board.
+    # The faulty loop is too slow to run on a large board. It skips just the words whose bit 31 is
+    # set, which are negative.
     skipped = np.repeat(board[:, 31::32], 32, axis=1)
     missed = board[:, : skipped.shape[1]] & skipped
     note = f"{board.sum():,} alive; counted as {board.sum() - missed.sum():,}"
-    top, left = divmod(int(missed.argmax()), missed.shape[1]) if missed.any() else (0, 0)
-    left = max(0, left - 64)  # only the cells near the first will be drawn
+    if not missed.any():
+        trial.panels = [Panel("Your board", board, note=note)]
+        return Fault("The faulty code counts this board correctly.")
+    # Only the cells near the first will be drawn, and there may be millions of others.
+    top, first = divmod(int(missed.argmax()), missed.shape[1])
+    left = max(0, first - 64)
     marks = [(top + i, left + j) for i, j in cells_of(missed[top : top + 40, left : left + 128])]
     trial.panels = [Panel("Your board", board, {"wrong": marks}, note=note)]
-    return None if marks else Fault("The faulty code counts this board correctly.")
+    return None
 
 
 @exercise(
@@ -158,8 +159,8 @@ declare_mistake(
     "msb-first",
     ACCESS,
     "6.4 Two conventions",
-    """You count bits from the top of the word. That convention works too, but these words were
-    packed with the leftmost cell in bit 0, and mixing the two mirrors every group of 32.""",
+    """You count bits from the top of the word, but these words were packed with the leftmost cell
+    in bit 0. Either convention works, but mixing the two reverses every group of 32 cells.""",
 )
 declare_mistake(
     "no-offset-mask",
@@ -179,23 +180,47 @@ declare_mistake(
     "no-final-mask",
     "get_bit",
     SHIFT,
-    """The shift brings the right bit down, but the bits above it are still there. They belong to
+    """The shift brings the correct bit down, but the bits above it are still there. They belong to
     other cells, and have to be removed.""",
 )
 declare_mistake(
     "cannot-clear",
     "set_bit flip_bit",
     SHIFT,
-    """Your function can make a cell alive, but never dead. Or-ing can only turn bits on, so
+    """Your function can make a cell alive, but never dead. `|` can only turn bits on, so
     clearing one takes a different operation.""",
 )
 
 
-@mistake(ACCESS, WHERE)
+declare_mistake(
+    "flips-bit",
+    "set_bit",
+    SHIFT,
+    """Your function changes the bit even when it already has the value that was asked for, as `^`,
+    `+` and `-` do. Use `|` to set a bit and `& ~` to clear it, which work whatever it was.""",
+)
+declare_mistake(
+    "wrong-direction",
+    ACCESS,
+    SHIFT,
+    """One of your shifts goes the wrong way. `>>` brings a bit of the word down to position 0, and
+    `<<` moves a 1 up to make a mask.""",
+)
+declare_mistake(
+    "wrong-offset",
+    f"{ACCESS} locate",
+    WHERE,
+    """You pick the wrong bit of the word. The offset is the remainder after dividing by 32, which
+    is `j % 32` or `j & 31`: the two operators need different numbers.""",
+)
+
+
+@mistake(f"{ACCESS} locate", WHERE)
 def wrong_word(evidence: Evidence) -> bool | str:
     """You pick the wrong word of the row. Each word holds 32 columns, so work out by hand which
-    word columns 31 and 32 are in, and compare."""
-    return evidence.raised(IndexError, "only integers") and FLOAT_DIVISION  # others are measured
+    words columns 31 and 32 are in, and compare that with your code."""
+    # A wrong word that is a whole number is found by measuring.
+    return evidence.raised(IndexError, "only integers") and FLOAT_DIVISION
 
 
 @mistake(f"{ACCESS} pack_row clear_padding left_neighbours step_row", "6.3 Bit 31")
@@ -207,19 +232,29 @@ def overflow(evidence: Evidence) -> bool | str:
     size = 64 if evidence.exercise.lesson == 7 else 32
     cure = f"Start the mask from `np.uint{size}(1)`, and only then shift it or invert it."
     if evidence.exercise.name in ("get_bit", "pack_row"):  # these store nothing in a NumPy word
-        cure = "Put `int(...)` round each value from the array, so that only Python's ints meet."
+        cure = "Put `int(...)` round each value from the array, so that you use only Python's ints."
     return evidence.raised(OverflowError) and cure
 
 
-@mistake("locate", named=False)
-def float_quotient(evidence: Evidence) -> Fault | bool:
-    return evidence.behaves_like(lambda j: (j / 32, j % 32)) and Fault(FLOAT_DIVISION)
+def diagnose_locate(evidence: Evidence) -> Fault | None:
+    """Say which of the two numbers that `locate` returns is wrong."""
+    used = {}
+    for trial in evidence.trials:
+        if as_grid(trial.got).shape != (1, 2):
+            return None
+        used[trial.args[0]] = tuple(trial.got)
+    if evidence.behaves_like(lambda j: (j % 32, j // 32)):
+        return Fault("The two numbers are correct, but the word comes first.")
+    if any(word % 1 for word, _ in used.values()):
+        return Fault(FLOAT_DIVISION)
+    if found := addressing.wrong_place(used):
+        j, fault = found
+        fault.trial = evidence.run((j,))
+        return fault
+    return None
 
 
-@mistake("locate", named=False)
-def offset_first(evidence: Evidence) -> bool:
-    """The two numbers are right, but the word comes first."""
-    return evidence.behaves_like(lambda j: (j % 32, j // 32))
+DIAGNOSES["locate"] = diagnose_locate
 
 
 @mistake("pack_row", named=False)

@@ -13,9 +13,11 @@ from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import declare_mistake, mistake
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.boards import as_grid, exercise
+from lifeteach_tools.course.boards import bits_of
 from lifeteach_tools.course.cases import each_board, soup
+from lifeteach_tools.course.diagnosis.sharing import overlap
 from lifeteach_tools.course.diagnosis.unpacking import unpacks
+from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.running.values import Arguments
 
 ROW = "7.3 A whole row"
@@ -23,15 +25,17 @@ WIDTHS = (3, 5, 63, 64, 65, 70, 127, 128, 129, 200, 1, 32, 33)
 
 
 def words_of(row: Board) -> Flat:
+    """Pack one row of cells into as few 64-bit words as will hold it."""
     return to_words(row[None], (len(row) + 63) // 64)
 
 
 def all_at_once(evidence: Evidence) -> Fault | None:
+    """Complain if the number of lines that are run grows with the area of the board."""
     shapes = product((6, 26), repeat=2)
     small, wide, tall, large = (method.lines_run(evidence, soup(*shape)) for shape in shapes)
     if (large - tall) - (wide - small) > 40:  # more columns cost more when there are more rows
         text = f"It runs {small:,} lines for a 6 x 6 board, and {large:,} for one of 26 x 26."
-        return Fault(f"Every result is right. {text}", "uses-loop")
+        return Fault(f"Every result is correct. {text}", "uses-loop")
     if large > small + 10:
         evidence.also.append("It goes a row or a column at a time, though, and need not.")
     return None
@@ -39,24 +43,25 @@ def all_at_once(evidence: Evidence) -> Fault | None:
 
 def whole_words(evidence: Evidence) -> Fault | None:
     if unpacks(evidence):
-        return Fault("Every result is right, but it takes the words apart.", "unpacks")
+        return Fault("Every result is correct, but it takes the words apart.", "unpacks")
     return new_words(evidence)
 
 
 def new_words(evidence: Evidence) -> Fault | None:
-    for trial in (t for t in evidence.trials if isinstance(t.got, np.ndarray)):
+    """Complain if a result is one of the arguments, and remark on words of another type."""
+    for trial in evidence.trials:
         for name, given in zip(trial.parameters, trial.after, strict=True):
-            if np.shares_memory(trial.got, given):
+            if overlap(trial.got, given):
                 when = f"When width is {trial.args[-1]}" if "width" in trial.named else "At times"
                 return Fault(f"{when}, you return `{name}` or a view of it.", "shares-storage")
-        if trial.got.dtype != np.uint64:
+        if isinstance(trial.got, np.ndarray) and trial.got.dtype != np.uint64:
             trial.remark = f"Note that its words are {trial.got.dtype}, and uint64 was asked for."
     return None
 
 
 @exercise(
     7,
-    "Put the board inside a dead border, as integers. Then no slice needs a bounds test.",
+    "Turn the cells into integers, and put a dead border round them. Then no slice goes off it.",
     "`padded[r : r + height, c : c + width]` is the whole board, shifted. Add up eight of those.",
     cases=each_board,
     then=all_at_once,
@@ -82,7 +87,7 @@ def triples() -> Iterator[Arguments]:
 
 exercise(
     7,
-    "Add `a` and `b` with a half adder. Then add `c` to the ones bit with another.",
+    "Add `a` and `b` with a half adder. Then use a second half adder to add `c` to the ones bit.",
     "Each half adder may produce a twos bit. Can both do so at once?",
     cases=triples,
     then=whole_words,
@@ -90,10 +95,11 @@ exercise(
 
 
 def rows() -> Iterator[Arguments]:
+    """Yield rows with one live cell at or beside the end of a word, and random rows."""
     for width in (64, 128, 256):
-        yield from (
-            (words_of(np.arange(width) == j),) for j in range(width) if j % 64 in (0, 1, 63)
-        )
+        for j in range(width):
+            if j % 64 in (0, 1, 63):
+                yield (words_of(np.arange(width) == j),)
         yield (words_of(soup(1, width)[0]),)
 
 
@@ -116,7 +122,9 @@ def left_neighbours(row: Flat) -> Flat:
     "Only the last word has padding. How many of its bits are real cells?",
     "`(1 << n) - 1` has its lowest n bits set. Try your n with a width of 64.",
     cases=lambda: [
-        (words_of(soup(1, -(-w // 64) * 64, d)[0]), w) for w in WIDTHS for d in (1, 0.5)
+        (words_of(soup(1, (width + 63) // 64 * 64, density)[0]), width)
+        for width in WIDTHS
+        for density in (1, 0.5)
     ],
     then=new_words,
 )
@@ -129,35 +137,37 @@ def clear_padding(row: Flat, width: int) -> Flat:
 
 
 def three_rows() -> Iterator[Arguments]:
-    for width, (seed, density) in product(
-        WIDTHS, enumerate([1, 0.3, 0.3, 0.4, 0.4, 0.5, 0.6, 0.8])
-    ):
-        yield *map(words_of, soup(3, width, density, seed)), width
+    """Yield random rows of each width, and then all 512 neighbourhoods side by side."""
+    for width in WIDTHS:
+        for seed, density in enumerate([1, 0.3, 0.3, 0.4, 0.4, 0.5, 0.6, 0.8]):
+            yield *map(words_of, soup(3, width, density, seed)), width
     every = np.array(list(product((False, True), repeat=9))).reshape(512, 3, 3)
     yield *map(words_of, np.hstack(list(every))), 1536
 
 
 @exercise(
     7,
-    "Make eight rows of neighbours, with `left_neighbours` and a mirror image of it.",
-    "Keep the counts in three rows of bits (ones, twos, four or more), and add a row at a time.",
-    "Three live cells in the last column give birth in the padding.",
+    "Make four pairs of rows of neighbours: `above` and `below`, and the left and right "
+    "neighbours of each of the three rows.",
+    "Keep the counts in `ones`, `twos` and `too_many`, and add a pair at a time with `add_pair`, "
+    "which uses the full adder of 7B.",
+    "Three live cells in the last column would give a birth in the padding, so clear it last.",
     cases=three_rows,
     then=whole_words,
     banned=[fast.run, life.next_cell, life.step_in_place],
 )
 def step_row(above: Flat, row: Flat, below: Flat, width: int) -> Flat:
     """Return the next generation of `row`, given the rows above and below it."""
-    neighbours = [above, below]
+    pairs = [(above, below)]
     for words in (above, row, below):
         right = words >> 1
         right[:-1] |= words[1:] << 63
-        neighbours += [left_neighbours(words), right]
+        pairs.append((left_neighbours(words), right))
     ones = twos = too_many = np.zeros_like(row)
-    for words in neighbours:
-        carry = ones & words
+    for first, second in pairs:
+        ones, carry = full_adder(ones, first, second)
         too_many = too_many | (twos & carry)
-        ones, twos = ones ^ words, twos ^ carry
+        twos = twos ^ carry
     return clear_padding(twos & ~too_many & (ones | row), width)
 
 
@@ -179,33 +189,36 @@ declare_mistake(
     "shares-storage",
     "left_neighbours clear_padding step_row",
     "1.3 One block, many views",
-    """Your result has the right bits, but it is not a new array. A caller who writes to it would
+    """Your result has the correct bits, but it is not a new array. A caller who writes to it would
     change the input too.""",
 )
 
 
 @mistake("full_adder", "7.2 Adding bits")
 def misses_a_carry(evidence: Evidence) -> bool:
-    """Your ones bit is right, but the twos bit is set for only some of the ways to reach two. Any
-    two of the three inputs are enough."""
+    """Your ones bit is correct, but your twos bit misses some of the ways to reach two. It should
+    be set whenever any two of the three inputs are."""
     table = evidence.trials[:8]  # each way to have three single bits
     wrong = [trial for trial in table if trial.failed]
     return bool(wrong) and all(t.gave((t.expected[0], [0])) and t.expected[1][0] for t in wrong)
 
 
 def wrong_places(trial: Trial) -> set[str]:
-    """Say where in the row a result is wrong."""
-    got, expected = trial.got, trial.expected
+    """Say where a row is wrong: in "column 0", the "padding", at a "join" of words, "elsewhere"."""
+    got = trial.got
+    expected = trial.expected
     if trial.error or getattr(got, "dtype", None) != np.uint64 or got.shape != expected.shape:
         return {"elsewhere"}
     width = trial.named.get("width", 64 * len(got))
 
     def place(j: int) -> str:
-        if j == 0 or j >= width:
-            return "padding" if j else "column 0"
+        if j >= width:
+            return "padding"
+        if j == 0:
+            return "column 0"
         return "join" if j % 64 == 0 or (j % 64 == 63 and j + 1 < width) else "elsewhere"
 
-    return set(map(place, np.flatnonzero(as_grid(got ^ expected)).tolist()))
+    return set(map(place, np.flatnonzero(bits_of(got ^ expected)).tolist()))
 
 
 def ever_wrong(evidence: Evidence) -> set[str]:
@@ -214,7 +227,7 @@ def ever_wrong(evidence: Evidence) -> set[str]:
 
 @mistake("clear_padding step_row", ROW)
 def live_padding(evidence: Evidence) -> bool:
-    """Every real cell is right, but a padding bit is alive. It is off the board, and in the next
+    """Every real cell is correct, but a padding bit is alive. It is off the board, and in the next
     generation the last column would count it as a neighbour."""
     return ever_wrong(evidence) == {"padding"}
 
@@ -241,8 +254,8 @@ def moves(evidence: Evidence, column: int, to: int) -> bool:
 
 @mistake("left_neighbours", ROW)
 def wrong_direction(evidence: Evidence) -> bool:
-    """You shift the wrong way, which gives each cell its right neighbour. Bit 0 is the leftmost
-    cell, so the board runs the opposite way to a written binary number."""
+    """You shift the wrong way, which gives each cell the neighbour on its right. Bit 0 is the
+    leftmost cell, so the board runs the opposite way to a written binary number."""
     return moves(evidence, 5, to=4)
 
 

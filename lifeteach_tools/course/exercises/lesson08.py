@@ -1,21 +1,31 @@
 """Lesson 08: finding invariants. The prover is the judge, so any invariant that works passes."""
 
-from bisect import bisect_left
+import inspect
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations_with_replacement, product
 
+from lifeteach_tools.checker import method
+from lifeteach_tools.checker.checker import judge
 from lifeteach_tools.checker.evidence import Evidence
-from lifeteach_tools.checker.invariants import declare_proof_mistakes, invariant_of, judge_proof
-from lifeteach_tools.checker.registry import mistake
+from lifeteach_tools.checker.invariants import (
+    PROVED,
+    declare_proof_mistakes,
+    invariant_of,
+    judge_proof,
+)
+from lifeteach_tools.checker.registry import EXERCISES, declare_mistake, mistake
 from lifeteach_tools.checker.trial import Fault
-from lifeteach_tools.course.boards import exercise
 from lifeteach_tools.course.diagnosis import storage
 from lifeteach_tools.course.exercises import loops
 from lifeteach_tools.course.exercises.loops import Numbers
+from lifeteach_tools.course.exercises.register import exercise
+from lifeteach_tools.running.source import parameters
 from lifeteach_tools.running.values import Arguments
 
-ONE_LIST, WITH_A_NUMBER = ([3, 1, 4],), ([3, 1, 4], 1)
-PROVED = "The proof goes through, for every input."
+ONE_LIST = ([3, 1, 4],)
+WITH_A_NUMBER = ([3, 1, 4], 1)
+FINDING_THE_BUG = "8.6 The invariant finds the bug"
 
 
 @exercise(
@@ -30,7 +40,7 @@ def find_invariant(values: Numbers, target: int, k: int) -> bool:
 
 @exercise(
     8,
-    "Take each of the two promises, and put `k` in place of the end, and `best` for the result.",
+    "Take the two things that it ensures. In each, put `k` for the end and `best` for the result.",
     'One clause says "every entry before `k`", and the other "some entry before `k`".',
     decide=invariant_of(
         loops.largest,
@@ -45,19 +55,17 @@ def largest_invariant(values: Numbers, k: int, best: int) -> bool:
     return none_greater and one_of_them
 
 
-def completes_the_draft(evidence: Evidence) -> Fault | None:
-    theirs = evidence.function if isinstance(evidence.function, list) else [evidence.function]
-    clauses = [loops.are_differences, loops.rest_are_old, *theirs]
-    evidence.also.append(PROVED)
-    ensures = [loops.all_are_differences]
-    return judge_proof(loops.differences, clauses, ensures=ensures, example=ONE_LIST)
-
-
 @exercise(
     8,
-    "Each region has its clause. Which variable is carried from turn to turn, and has none?",
-    "Watch it in `lt.stepper(differences, [3, 4, 8])`. Which old entry does it hold? And at first?",
-    decide=completes_the_draft,
+    "Each region already has a clause. Which variable is carried from turn to turn, and has none?",
+    "Watch it in `lt.stepper(differences, [3, 4, 8])`. Which old entry does it hold, and what "
+    "does it hold before the first turn?",
+    decide=invariant_of(
+        loops.differences,
+        given=[loops.are_differences, loops.rest_are_old],
+        ensures=[loops.all_are_differences],
+        example=ONE_LIST,
+    ),
 )
 def missing_clause(values: Numbers, old_values: Numbers, k: int, previous: int) -> bool:
     return previous == (old_values[k - 1] if k > 0 else 0)
@@ -84,7 +92,7 @@ def pascal_invariant(row: Numbers, old_row: Numbers, k: int) -> bool:
     8,
     "There are three regions: before `low`, from `low` to `high` with both included, and after.",
     "Watch `low + high` in `lt.stepper(reverse, [1, 2, 3, 4, 5])`.",
-    "Say too that `low` is not negative. How far past `high` can it get?",
+    "Say that `low` is not negative, too. How far past `high` can it get?",
     label="8F",  # 8E is a written answer
     decide=invariant_of(loops.reverse, ensures=[loops.is_reversed], example=ONE_LIST),
 )
@@ -97,11 +105,36 @@ def reverse_invariant(values: Numbers, old_values: Numbers, low: int, high: int)
     return indices and front and middle and back
 
 
+def reverse(values: Numbers) -> None:
+    """The lesson's loop, with its test moved inside.
+
+    To show that a loop stops, the prover needs a measure only on the turns that are followed by
+    another. The lesson asks for one on every turn, and here the last real turn is followed by one
+    more, which only leaves.
+    """
+    low = 0
+    high = len(values) - 1
+    while True:
+        if low >= high:
+            break
+        values[low], values[high] = values[high], values[low]
+        low += 1
+        high -= 1
+
+
 def is_a_measure(evidence: Evidence) -> Fault | None:
-    evidence.also.append("It falls on every turn and is never negative, so the loop stops.")
-    contract = {"ensures": [], "example": ONE_LIST, "decreases": evidence.function}
-    fault = judge_proof(loops.reverse, [loops.ends_are_tied], **contract)
-    return fault and Fault(fault.text, panels=fault.panels)  # the invariant is ours, and is right
+    evidence.also.append("It is never negative when a turn begins, and falls on every turn.")
+    fault = judge_proof(
+        reverse, loops.ends_are_tied, ensures=[], example=ONE_LIST, decreases=evidence.function
+    )
+    if fault:
+        if fault.mistake == "too-weak":
+            fault.text = (
+                "The check knows only where `low` and `high` are, and from that it cannot show "
+                "that your measure falls. Build it from `low`, `high` and `len(values)`."
+            )
+        fault.mistake = None  # the names are for faults in an invariant, and this one is ours
+    return fault
 
 
 @exercise(
@@ -121,15 +154,30 @@ def sorted_lists() -> Iterator[Arguments]:
     yield from ((list(range(0, 200, 2)), target) for target in range(-1, 201))
 
 
-def keeps_the_drawing(evidence: Evidence) -> Fault | None:
+def is_binary_search(evidence: Evidence) -> Fault | None:
+    """Complain unless the search halves the list, and keeps the invariant that the lesson gives."""
+    # From 100 entries to 10,000, halving takes twice as many turns. Try each end, the middle, and
+    # a list that is all one value.
+    for share, spacing in [(0, 1), (0.4, 1), (1, 1), (0, 0)]:
+        short, long = (
+            method.lines_run(evidence, [spacing * p for p in range(size)], int(share * size))
+            for size in (100, 10_000)
+        )
+        if long > 4 * short + 200:
+            text = f"It runs {short:,} lines on 100 entries, but {long:,} on 10,000."
+            return Fault(f"Every result is correct. {text}", "does-not-halve")
+
     evidence.also.append(PROVED)
-    contract = {"requires": [loops.is_sorted], "ensures": [loops.is_the_place]}
     fault = judge_proof(
-        evidence.function, loops.search_invariant, example=WITH_A_NUMBER, **contract
+        evidence.function,
+        loops.search_invariant,
+        requires=[loops.is_sorted],
+        ensures=[loops.is_the_place],
+        example=WITH_A_NUMBER,
     )
     lead = (
-        "Every result is right, but this is to be a binary search: one `while` loop, in which "
-        "`low` and `high` mean what the drawing says. With `search_invariant`, the prover reports:"
+        "Every result is correct, but the proof needs one `while` loop, in which `low` and `high` "
+        "mean what the drawing says. `search_invariant` is fixed, so change your code to keep it."
     )
     return fault and Fault(f"{lead}\n{fault.text}", panels=fault.panels)
 
@@ -139,7 +187,7 @@ def keeps_the_drawing(evidence: Evidence) -> Fault | None:
     "In the drawing, is entry `high` the last unknown one, or the first that is at least `target`?",
     "In the `else` branch you learn about entry `middle`, and nothing about the entry before it.",
     cases=sorted_lists,
-    then=keeps_the_drawing,
+    then=is_binary_search,
 )
 def search(values: Numbers, target: int) -> int:
     """Return the first place in a sorted list whose entry is at least `target`, or its length."""
@@ -166,7 +214,7 @@ def totals() -> Iterator[Arguments]:
     "Go from the last entry downwards. Which is the lowest that can change?",
     cases=totals,
     writes="possible",
-    then=lambda e: storage.grows_with_length(e, lambda n: ([t % 2 == 0 for t in range(n)], 3)),
+    then=partial(storage.grows_with_length, arguments=lambda n: ([True, False] * (n // 2), 3)),
 )
 def add_weight(possible: list[bool], weight: int) -> None:
     for t in range(len(possible) - 1, weight - 1, -1):
@@ -174,19 +222,32 @@ def add_weight(possible: list[bool], weight: int) -> None:
 
 
 def proves_their_loop(evidence: Evidence) -> Fault | None:
-    clause: object = evidence.function
-    clause = clause[0] if isinstance(clause, list) and clause else clause
-    loop = getattr(clause, "__globals__", {}).get("add_weight")
-    if not callable(loop):
+    """Prove the student's own `add_weight`, from the notebook in which their answer was made."""
+    loop = getattr(inspect.unwrap(evidence.submitted), "__globals__", {}).get("add_weight")
+    if not inspect.isfunction(loop):
         return Fault("This is an invariant for your own `add_weight`, so run that cell first.")
+    if not judge(loop, EXERCISES["add_weight"]):
+        return Fault(
+            "No invariant can prove a loop that is wrong, and your `add_weight` does not pass 8I "
+            "yet. Run `lt.check(add_weight)`, and mend that first."
+        )
+    if parameters(loop) != ["possible", "weight"]:
+        return Fault(
+            "The contract uses the names `possible` and `weight`, so `add_weight` must too."
+        )
     evidence.also.append("The proof of your own loop goes through, for every input.")
-    contract = {"requires": [loops.weight_is_positive], "ensures": [loops.weight_is_added]}
-    return judge_proof(loop, evidence.function, example=([True, False], 1), **contract)
+    return judge_proof(
+        loop,
+        evidence.function,
+        requires=[loops.weight_is_positive],
+        ensures=[loops.weight_is_added],
+        example=([True, False], 1),
+    )
 
 
 @exercise(
     8,
-    "Draw it: which side of your index is done? Take the promise, and say it of that region only.",
+    "Draw the list. Which side of your index is done? Say of that region what the contract ensures.",
     "Then say that every other entry is old. Between them, the two regions cover the list.",
     decide=proves_their_loop,
 )
@@ -207,12 +268,21 @@ declare_proof_mistakes(
 )
 
 
-@mistake("search", "8.6 The invariant finds the bug")
+declare_mistake(
+    "does-not-halve",
+    "search",
+    FINDING_THE_BUG,
+    """Your search takes far more turns on a longer list, so it is not a binary search. Each turn
+    should look at the middle of the unknown region, and move `low` or `high` all the way there.""",
+)
+
+
+@mistake("search", FINDING_THE_BUG)
 def boundary_off_by_one(evidence: Evidence) -> bool:
     """Your answer is never more than one place out, so a boundary moves one place too far or starts
-    one place short. Set each line that assigns to `low` or `high` beside the drawing."""
+    one place short. Compare each line that assigns to `low` or `high` with the drawing."""
     return all(
-        trial.gave(bisect_left(*trial.args) - 1) or trial.gave(bisect_left(*trial.args) + 1)
+        trial.gave(trial.expected - 1) or trial.gave(trial.expected + 1)
         for trial in evidence.failures
     )
 
@@ -230,3 +300,19 @@ def negative_index(evidence: Evidence) -> Fault | None:
     end of the list. Those totals are too small to use the weight, so leave them as they are."""
     trial = evidence.run(([False, False, True], 1))
     return Fault("", trial=trial) if trial.gave([True, False, True]) else None
+
+
+@mistake("add_weight", "8.4 From the code alone", name="boundary-off-by-one")
+def misses_an_end(evidence: Evidence) -> str:
+    """Your loop leaves out a total at one end. Write down the first and the last value of your
+    index, and remember that a range stops just before its second number."""
+    # With a weight of 2, this list should gain every total from 2 to 7 that it lacks.
+    trial = evidence.run(([True, True, False, False, True, True, False, False], 2))
+    ends = {
+        2: "The total that equals `weight` is never made possible, though 0 + `weight` gives it.",
+        7: "The last total in the list is never made possible.",
+    }
+    for missed in ([2], [7], [2, 7]):
+        if trial.gave([total not in missed for total in range(8)]):
+            return " ".join(ends[total] for total in missed)
+    return ""

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from lifeteach.board import Board
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import mistake
-from lifeteach_tools.course.boards import exercise
 from lifeteach_tools.course.cases import each_board, each_cell
 from lifeteach_tools.course.diagnosis import storage
 from lifeteach_tools.course.diagnosis.addressing import bit_read
+from lifeteach_tools.course.diagnosis.automaton import Automaton
 from lifeteach_tools.course.diagnosis.diagnosis import measure_as
-from lifeteach_tools.course.diagnosis.measuring import Automaton
+from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.running.values import Arguments
 
@@ -22,7 +22,7 @@ SIX = (-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1)
 
 @exercise(
     9,
-    "It is the count of lesson 02, with two corners of the window left out.",
+    "It is Life's neighbour count, with two corners of the window left out.",
     "Test that a neighbour is on the board before you read it. Index -1 raises no error.",
     cases=each_cell,
     points=3,
@@ -70,7 +70,7 @@ measure_as("hex_step", Automaton(SIX, lambda alive, n: n in (3, 4) if alive else
 
 
 def short_words() -> Iterator[Arguments]:
-    """Each bit alone, alive and then dead, and then random rows of several words."""
+    """Yield each bit alone, alive and then dead, and then random rows of several words."""
     single = [np.array([[1 << bit]], np.uint16) for bit in reversed(range(16))]
     random = np.random.RandomState(16)
     larger = [random.randint(2**16, size=shape).astype(np.uint16) for shape in [(2, 3), (3, 20)]]

@@ -1,4 +1,7 @@
-"""The loops that lesson 08 shows, and their contracts."""
+"""The loops that lesson 08 shows, and their contracts.
+
+A function marked `@shown` is printed in the lesson, and `lifeteach build` keeps the two the same.
+"""
 
 from lifeteach_tools.checker.registry import shown
 
@@ -124,9 +127,9 @@ def weight_is_positive(weight: int) -> bool:
     return weight >= 1
 
 
-def weight_is_added(possible: list[bool], old_possible: list[bool], weight: int) -> bool:
+def weight_is_added(possible: list[bool], old_possible: list[bool], old_weight: int) -> bool:
     """A total is possible if it was before, or if it is `weight` more than one that was."""
     return all(
-        possible[t] == (old_possible[t] or (t >= weight and old_possible[t - weight]))
+        possible[t] == (old_possible[t] or (t >= old_weight and old_possible[t - old_weight]))
         for t in range(len(possible))
     )
