@@ -7,7 +7,7 @@ import ast
 import dis
 import inspect
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -69,16 +69,21 @@ def own_variables(evidence: Evidence, *args: object) -> dict[str, Any]:
     return {name: value for name, value in ends.items() if name != "return"}
 
 
+def syntax_of(answer: Callable[..., object]) -> Iterator[ast.AST]:
+    """Yield every node of an answer and of its helpers, as far as their source can be found."""
+    for tree in filter(None, map(definition, own_functions(answer))):
+        yield from ast.walk(tree)
+
+
 def caret_for_power(answer: Callable[..., object]) -> str:
     """Point out `2 ^ k`, which can look like any other mistake."""
-    for tree in filter(None, map(definition, own_functions(answer))):
-        for node in ast.walk(tree):
-            match node:
-                case ast.BinOp(left, ast.BitXor()) if _ends_in_two(left):
-                    return (
-                        "In Python `^` is exclusive or, not a power: "
-                        "2 to the power k is `2**k` or `1 << k`."
-                    )
+    for node in syntax_of(answer):
+        match node:
+            case ast.BinOp(left, ast.BitXor()) if _ends_in_two(left):
+                return (
+                    "In Python `^` is exclusive or, not a power: "
+                    "2 to the power k is `2**k` or `1 << k`."
+                )
     return ""
 
 

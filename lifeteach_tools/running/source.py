@@ -119,9 +119,11 @@ def _things_named(function: FunctionType) -> Iterator[object]:
         for code in codes_within(function.__code__):
             yield from map(scope.get, code.co_names)
         return
-    for node in ast.walk(tree):
+    decorators = getattr(tree, "decorator_list", [])  # they have run, and no call uses them
+    parts = [part for part in ast.iter_child_nodes(tree) if part not in decorators]
+    for node in (node for part in parts for node in ast.walk(part)):
         match node:
-            case ast.Name(name):
+            case ast.Name(name) if name not in function.__code__.co_varnames:
                 yield scope.get(name)
             case ast.Attribute(ast.Name(owner), name) if inspect.ismodule(scope.get(owner)):
                 yield vars(scope[owner]).get(name)

@@ -17,7 +17,7 @@ from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.boards import as_grid, is_board
 from lifeteach_tools.course.cases import is_roomy
 from lifeteach_tools.course.diagnosis.weights import Numbers
-from lifeteach_tools.running.values import same
+from lifeteach_tools.running.values import Arguments, copied, same
 
 Conversion = Callable[[Board], object]  # it may be given a single np.bool_, too
 
@@ -44,9 +44,9 @@ def as_integers(board: Board) -> Numbers:
     return on_each_write(cells, lambda *_: np.not_equal(cells, 0, out=cells, casting="unsafe"))
 
 
-def result_with(evidence: Evidence, args: tuple[Any, ...], convert: Conversion) -> object:
+def result_with(evidence: Evidence, args: Arguments, convert: Conversion) -> object:
     """Return the answer's result when its NumPy booleans are converted, or None if it raises."""
-    args = tuple(convert(arg) if getattr(arg, "dtype", None) == np.bool_ else arg for arg in args)
+    args = tuple(convert(arg) if getattr(arg, "dtype", None) == np.bool_ else copied(arg) for arg in args)
     outcome = evidence.limits.call(evidence.function, *args)
     return result_of(evidence.exercise, args, outcome.value) if outcome.error is None else None
 

@@ -1,4 +1,4 @@
-"""What a student is told about each mistake that diagnosis.py can name, by the section to reread."""
+"""What a student is told of each mistake that diagnosis.py can name, by the section to reread."""
 
 EXPLANATIONS = {
     "2.1 The rule": {

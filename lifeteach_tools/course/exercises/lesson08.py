@@ -247,7 +247,7 @@ def proves_their_loop(evidence: Evidence) -> Fault | None:
 
 @exercise(
     8,
-    "Draw the list. Which side of your index is done? Say of that region what the contract ensures.",
+    "Draw the list. Which side of your index is done? Say what is ensured, of that region only.",
     "Then say that every other entry is old. Between them, the two regions cover the list.",
     decide=proves_their_loop,
 )
