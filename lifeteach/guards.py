@@ -9,6 +9,14 @@ MAX_SIDE = 1_000_000
 _last_list: list[Any] = []  # the large list board that `require_window` last tested in full
 
 
+class SharedStorage(ValueError):
+    """Two boards that must be separate have cells in common."""
+
+
+class OffTheBoard(IndexError):
+    """A cell is not on the board."""
+
+
 def whole_number(value: Any, name: str, least: int | None = None) -> int:
     """Return `value` as a Python int, which cannot overflow as NumPy's can."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
@@ -129,7 +137,7 @@ def require_pair(old: Any, new: Any) -> None:
     else:
         shared = type(old) is not list and type(new) is not list and np.shares_memory(old, new)
     if shared:
-        raise ValueError(
+        raise SharedStorage(
             "new shares storage with old, so writing it would change cells that are still to be "
             "read. They must be two separate boards."
         )
@@ -150,7 +158,7 @@ def require_cell(shape: tuple[int, int], i: Any, j: Any) -> tuple[int, int]:
     """Refuse a cell that is off a board of this shape. Return it as Python ints."""
     row, column = whole_number(i, "The row"), whole_number(j, "The column")
     if not (0 <= row < shape[0] and 0 <= column < shape[1]):
-        raise IndexError(
+        raise OffTheBoard(
             f"Cell ({row}, {column}) is off the board: rows run from 0 to {shape[0] - 1} "
             f"and columns from 0 to {shape[1] - 1}."
         )

@@ -60,7 +60,7 @@ def judge_proof(
         # The prover would point at the clause that breaks, and that is not the student's.
         fault.text = (
             "The clauses that you were given are correct, so it is yours that has to say more. It "
-            "allows the “Before” state below, and the next turn then writes a wrong value. Compare "
+            "allows the “Before” state below, and the loop goes wrong from there. Compare "
             "each value in that state with what a real run would have at the same point."
         )
     return fault

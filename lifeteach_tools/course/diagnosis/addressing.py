@@ -132,8 +132,8 @@ def backwards_shift(evidence: Evidence) -> str:
                 names_of_one.append(ast.unparse(name))
     for node in nodes:
         match node:
-            case ast.BinOp(left, ast.LShift() | ast.RShift() as shift):
-                if is_one(left) == isinstance(shift, ast.RShift):
+            case ast.BinOp(left, operator) | ast.AugAssign(left, operator):
+                if isinstance(operator, ast.RShift if is_one(left) else ast.LShift):
                     return ast.unparse(node)
     return ""
 

@@ -46,7 +46,9 @@ def as_integers(board: Board) -> Numbers:
 
 def result_with(evidence: Evidence, args: Arguments, convert: Conversion) -> object:
     """Return the answer's result when its NumPy booleans are converted, or None if it raises."""
-    args = tuple(convert(arg) if getattr(arg, "dtype", None) == np.bool_ else copied(arg) for arg in args)
+    args = tuple(
+        convert(arg) if getattr(arg, "dtype", None) == np.bool_ else copied(arg) for arg in args
+    )
     outcome = evidence.limits.call(evidence.function, *args)
     return result_of(evidence.exercise, args, outcome.value) if outcome.error is None else None
 

@@ -210,8 +210,8 @@ declare_mistake(
     "wrong-offset",
     f"{ACCESS} locate",
     WHERE,
-    """You pick the wrong bit of the word. The offset is the remainder after dividing by 32, which
-    is `j % 32` or `j & 31`: the two operators need different numbers.""",
+    """You pick the wrong bit of the word. The offset is the remainder after dividing by 32,
+    which you can write as `j % 32` or as `j & 31`.""",
 )
 
 

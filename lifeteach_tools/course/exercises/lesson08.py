@@ -291,7 +291,9 @@ def boundary_off_by_one(evidence: Evidence) -> bool:
 def mixed_generations(evidence: Evidence) -> bool:
     """You read an entry that this same loop has already overwritten, so the weight is used again
     and again. Choose the direction in which the entry that you read is still to do."""
-    return evidence.run(([True, False, False, False, False], 2)).gave([True, False] * 2 + [True])
+    # Only total 3 is possible, and only a weight that is used twice can get from there to 7.
+    trial = evidence.run(([total == 3 for total in range(10)], 2))
+    return trial.error is None and trial.got[7:8] == [True] and not trial.got[6]
 
 
 @mistake("add_weight", "2.3 Index -1")
