@@ -1,142 +1,156 @@
 """The stepper's view of any function: its arrays with their indices, and each loop's clauses."""
 
+import inspect
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import chain, count
-from typing import Any
+from types import FunctionType
 
-from lifeteach_tools.course.phrases import counted
-from lifeteach_tools.pictures.arrays import Shelf
+from lifeteach_tools.pictures.arrays import Marks, Shelf
 from lifeteach_tools.pictures.panel import label
 from lifeteach_tools.pictures.scene import Scene
-from lifeteach_tools.prover.clauses import Clause
+from lifeteach_tools.prover.loops import assign
 from lifeteach_tools.prover.refuting.reasons import Breach
+from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import parameters
 from lifeteach_tools.running.trace import Head, Trace
 from lifeteach_tools.running.watched import Index, Storage
-from lifeteach_tools.stepper.view import Check, View, draw_check, draw_numbers, numbers_of
+from lifeteach_tools.stepper.checks import Check
+from lifeteach_tools.stepper.variables import draw_variables
+from lifeteach_tools.stepper.view import RIGHT, View
+from lifeteach_tools.stepper.widget import SECONDS
 
 
 class LoopView(View):
+    """A run of `function(*args)`. `invariant` is written as for `prove`."""
+
     def __init__(
-        self,
-        trace: Trace,
-        source: bool,
-        function: Callable[..., Any],
-        invariant: Mapping[Loop, Sequence[Clause]],
+        self, function: FunctionType, args: Sequence[object], invariant: object, source: bool
     ) -> None:
+        try:
+            inspect.signature(function).bind(*args)
+        except TypeError as error:
+            raise TypeError(f"Give {function.__name__} its arguments after it: {error}.") from None
+        given = assign(function, invariant or [])
+        with limited(SECONDS, SECONDS) as limits:
+            trace = Trace(limits, function, *args)
         super().__init__(trace, source)
-        self.invariant = {loop: clauses for loop, clauses in invariant.items() if clauses}
+
+        self.invariant = {loop: clauses for loop, clauses in given.items() if clauses}
         self.heads = {
-            loop: [head for head in trace.heads if head.loop == loop] for loop in invariant
+            loop: [head for head in trace.heads if head.loop == loop]
+            for loop in self.invariant
         }
-        self.numbers = {loop: loop.number for loop in invariant}
-        first = self.moments[0].values
-        self.old = {f"old_{name}": first[name] for name in parameters(function) if name in first}
+        start = self.moments[0].values
+        self.old = {f"old_{name}": start[name] for name in parameters(function) if name in start}
         self.shelf = Shelf(trace)
 
         turns = [head.moment for head in trace.heads]
-        self.outer = [k for k in turns if len(self.moments[k].inside) == 1]
-        if self.outer != turns:
-            self.stops["outer turn"] = [*self.outer, self.last]
+        self.outer_turns = [k for k in turns if len(self.moments[k].inside) == 1]
+        if self.outer_turns != turns:
+            self.stops["outer turn"] = [*self.outer_turns, self.last]
         if turns:
             self.stops["turn"] = [*turns, self.last]
         if self.invariant:
-            self.offer_clauses(self._broken)
+            self.offer_broken_clauses(turns, self._checks_due)
         elif any(storage.written for storage in trace.given):
             self.offer_stale_reads("entry")
 
-    def locate(self, at: Any) -> int:
-        if at is None:
-            return self.outer[0] if self.outer else 0
+    def locate(self, at: int | Index | None) -> int:
         if isinstance(at, tuple):
-            writes = [s.written[at] for s in reversed(self.trace.given) if at in s.written]
-            return writes[0] if writes else self.last
-        if not 0 <= at < len(self.outer):
-            most = (
-                f"from 0 to {len(self.outer) - 1}" if self.outer else "of a loop, and it has none"
-            )
-            raise ValueError(f"For this run, `at` is a number of turns {most}, not {at}.")
-        return self.outer[int(at)]
+            writes = [array.written[at] for array in self.trace.given if at in array.written]
+            return writes[-1] if writes else self.last
+        if at is None:
+            return self.outer_turns[0] if self.outer_turns else 0
+        if not self.outer_turns:
+            raise ValueError("`at` counts the turns of a loop, and this run has no loop.")
+        if not 0 <= at < len(self.outer_turns):
+            most = len(self.outer_turns) - 1
+            raise ValueError(f"For this run, `at` is a number of turns from 0 to {most}, not {at}.")
+        return self.outer_turns[at]
 
-    def _checks(self, loop: Loop, head: Head | None) -> list[Check]:
-        state = None
-        if head:
-            moment = self.moments[head.moment]
-            turns = {f"turn_{self.numbers.get(h.loop)}": h.turn for h in moment.inside}
-            state = {"turn": head.turn, **turns, **self.old, **moment.values}
-        return [Check(clause, state) for clause in self.invariant[loop]]
+    def _checks(self, k: int) -> dict[Loop, tuple[Head | None, list[Check]]]:
+        """For each loop, return its latest head by moment k, and its clauses as they were then."""
+        found = {}
+        first = 1
+        for loop, clauses in self.invariant.items():
+            passed = bisect_right(self.heads[loop], k, key=lambda head: head.moment)
+            head = self.heads[loop][passed - 1] if passed else None
+            state = self._state(head) if head else None
+            found[loop] = head, [Check(n, clause, state) for n, clause in enumerate(clauses, first)]
+            first += len(clauses)
+        return found
 
-    def _broken(self) -> Iterable[int]:
-        heads = [(head, loop) for loop in self.invariant for head in self.heads[loop]]
-        for head, loop in sorted(heads, key=lambda pair: pair[0].moment):
-            if any(check.is_broken for check in self._checks(loop, head)):
-                yield head.moment
+    def _state(self, head: Head) -> dict[str, object]:
+        """Return everything that a clause may ask for at a loop's head."""
+        moment = self.moments[head.moment]
+        turns = {f"turn_{each.loop.number}": each.turn for each in moment.inside}
+        return {**turns, "turn": head.turn, **self.old, **moment.values}
 
-    def _latest(self, loop: Loop, k: int) -> Head | None:
-        passed = bisect_right(self.heads[loop], k, key=lambda head: head.moment)
-        return self.heads[loop][passed - 1] if passed else None
+    def _checks_due(self, k: int) -> list[Check]:
+        """Return the clauses of the loop whose head is moment k, if there is one."""
+        latest = self._checks(k).values()
+        return next((checks for head, checks in latest if head and head.moment == k), [])
 
     def draw(self, k: int) -> Scene:
-        heads = {loop: self._latest(loop, k) for loop in self.invariant}
-        checks = {loop: self._checks(loop, head) for loop, head in heads.items()}
-        scene = Scene(self._describe(k) + self.verdict([*chain(*checks.values())]))
+        scene = Scene(self.caption(k, self._where(k), partial(self.shelf.name, k)))
         scene.clickable = False
+        if self.stale_reads_at(k) and not self.invariant:
+            scene.description += " It reads an entry that was overwritten and changed."
         # An entry is crossed out only at the head itself, since it may change afterwards.
-        due = [c for loop in heads if heads[loop] is self.moments[k].head for c in checks[loop]]
-        blamed = [entry for check in due if check.breach for entry in check.breach.entries]
+        breaches = [check.breach for check in self._checks_due(k) if check.breach]
+        blamed = [entry for breach in breaches for entry in breach.entries]
         y = self.shelf.draw(scene, k, blamed, partial(self._touched, k))
-        y = draw_numbers(scene, numbers_of(self.moments[k]), 14, y + 8)
+        y = draw_variables(scene, list(self.variables.at(k).values()), 14, RIGHT, y + 8)
 
-        numbers = count(1)
-        for loop, head in heads.items():
-            title = "The invariant" if len(heads) == 1 else f"The invariant of loop {loop.number}"
-            scene.text(14, y + 12, f"{title}, {self._when(head)}", bold=True)
+        every_check = []
+        for loop, (head, checks) in self._checks(k).items():
+            which = f" of loop {loop.number}" if len(self.invariant) > 1 else ""
+            when = self._when(head) if head else "not yet reached"
+            scene.text(14, y + 12, f"The invariant{which}, {when}", bold=True)
             y += 34
-            for check in checks[loop]:
-                y = draw_check(scene, 14, y, next(numbers), check, _reason)
-        self.finish(scene, k, wrong="breaks a clause", focus="written by this line")
+            for check in checks:
+                y = check.draw(scene, 14, RIGHT, y, _reason)
+            every_check += checks
+        self.finish(scene, k, every_check, wrong="breaks a clause", focus="written by this line")
         return scene
 
-    def _touched(self, k: int, storage: Storage) -> dict[str, list[Index]]:
+    def _touched(self, k: int, array: Storage) -> Marks:
         """Mark what the line that is about to run does to an array."""
         moment = self.moments[k]
-        reads = [index for array, index in moment.reads if array is storage]
-        stale = [] if self.invariant else self.stale_at(k)
-        return {
-            "read": reads if self.source else [],
-            "focus": [index for array, index in moment.writes if array is storage and self.source],
-            "cause": [index for index in reads if index in stale and storage in self.trace.given],
-        }
+        marks = {}
+        if self.shows_source:
+            marks["read"] = [index for each, index in moment.reads if each is array]
+            marks["focus"] = [index for each, index in moment.writes if each is array]
+        if array in self.trace.given and not self.invariant:
+            marks["cause"] = [at for at in self.stale_reads_at(k) if (array, at) in moment.reads]
+        return marks
 
-    def _when(self, head: Head | None) -> str:
-        if not head:
-            return "not yet reached"
-        turns = f"after {counted(head.turn, 'turn')}" if head.turn else "before any turn"
-        name = head.counter.name if head.counter else None
-        counter = f" ({name} = {self.moments[head.moment].values[name]})" if name else ""
-        return f"at the loop's {'exit' if head.leaving else 'head'} {turns}{counter}"
-
-    def _describe(self, k: int) -> str:
-        moment, value = self.moments[k], self.trace.outcome.value
-        if k == self.last:
-            returned = "" if value is None else f" It returned {label(value, 120)}."
-            words = self.stopped(k) or f"Finished.{returned}"
-        elif moment.head:
-            words = f"Now {self._when(moment.head)}.{self.stopped(k)}"
-        elif moment.inside:
-            words = f"In turn {moment.inside[-1].turn + 1} of the loop.{self.stopped(k)}"
-        else:
-            words = f"Outside any loop.{self.stopped(k)}"
-        words += f" {', '.join(numbers_of(moment))}." if numbers_of(moment) else ""
-        words += self.accesses(k, partial(self.shelf.name, k))
-        if not self.invariant and self.stale_at(k):
-            words += " It reads an entry that has already been overwritten and changed."
+    def _when(self, head: Head) -> str:
+        """Write a loop's head as in "at the loop's head after 2 turns (k = 2)"."""
+        turns = {0: "before any turn", 1: "after 1 turn"}.get(head.turn, f"after {head.turn} turns")
+        words = f"at the loop's {'exit' if head.leaving else 'head'} {turns}"
+        if head.counter:
+            name = head.counter.name
+            words += f" ({name} = {self.moments[head.moment].values[name]})"
         return words
 
+    def _where(self, k: int) -> str:
+        moment = self.moments[k]
+        outcome = self.trace.outcome
+        if moment.head:
+            return f"We are {self._when(moment.head)}."
+        if moment.inside:
+            return f"We are in turn {moment.inside[-1].turn + 1} of the loop."
+        if k < self.last:
+            return "We are outside any loop."
+        if outcome.value is not None:
+            return f"The function has finished, and returned {label(outcome.value, 120)}."
+        return "" if outcome.error else "The function has finished."
 
-def _reason(found: Breach) -> str:
-    at = ", ".join(f"{name} = {label(value)}" for name, value in found.at.items())
-    return f"{f'At {at}' if at else 'Here'}, {found.words or 'it is false'}."
+
+def _reason(breach: Breach) -> str:
+    at = ", ".join(f"{name} = {label(value)}" for name, value in breach.at.items())
+    place = f"At {at}" if at else "Here"
+    return f"{place}, {breach.words or 'it is false'}."

@@ -1,60 +1,28 @@
-"""What the stepper's two views share: checking clauses, and drawing numbers and the source."""
+"""What every view of a run shares: the source, the caption, and where the buttons stop."""
 
 import ast
 import linecache
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import product, starmap
-from typing import Any, NamedTuple
-
-import numpy as np
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from lifeteach_tools.pictures import style
-from lifeteach_tools.pictures.panel import label
-from lifeteach_tools.pictures.scene import FAINT, INK, Scene
-from lifeteach_tools.prover.clauses import Clause, Every, breach, holds, needs, wording
-from lifeteach_tools.prover.refuting.reasons import Breach
+from lifeteach_tools.pictures.scene import Scene
 from lifeteach_tools.running.limits import AskedForInput, OutOfTime
-from lifeteach_tools.running.source import is_students, raised_at
+from lifeteach_tools.running.source import is_students
 from lifeteach_tools.running.trace import Entry, Moment, Trace
+from lifeteach_tools.running.watched import Index
+from lifeteach_tools.stepper.checks import Check, good_news
+from lifeteach_tools.stepper.variables import GREY, Variables
 
+WIDTH = 780  # always the same, so that the canvas keeps its size while scrubbing
+RIGHT = WIDTH - 14  # where text must end
+MOST_LINES = 30  # of source
+MOST_LETTERS = 100  # in a line of source
+MOST_ENTRIES = 9  # that a caption lists
+STALE = "A value in grey brackets is left over from an earlier turn."
 UNWRITTEN = (
     "This function is not written yet. Finish it, run its cell, and then run this one again."
 )
-WIDTH = 780  # always the same, so that the canvas keeps its size while scrubbing
-
-
-@dataclass
-class Check:
-    """A clause and the state to ask it in, which is None until its loop is reached."""
-
-    clause: Clause
-    state: Mapping[str, Any] | None
-    is_ours: bool = False  # so it uses no negative index, and can be asked far more quickly
-
-    @cached_property
-    def is_broken(self) -> bool:
-        if self.state is None:
-            return False
-        if not self.is_ours:
-            return not holds(self.clause, self.state)
-        try:
-            values = [self.state.get(name) for name in needs(self.clause)]
-            return not all(starmap(self.clause, product(*map(_choices, values))))
-        except (IndexError, TypeError):
-            return True
-
-    @cached_property
-    def breach(self) -> Breach | None:
-        return breach(self.clause, self.state) if self.state and self.is_broken else None
-
-
-def _choices(value: Any) -> Iterable[Any]:
-    if isinstance(value, Every):
-        return range(value.size)
-    return [value.tolist() if isinstance(value, np.ndarray) else value]
 
 
 class Search(NamedTuple):
@@ -63,136 +31,135 @@ class Search(NamedTuple):
     moments: Callable[[], Iterable[int]]
     nothing: str
 
+    def first(self) -> int | None:
+        return next(iter(self.moments()), None)
+
 
 class View:
-    """What every view of a trace shares."""
+    """A way to draw the moments of a trace. A subclass also fills in `stops` and `searches`."""
 
     def __init__(self, trace: Trace, source: bool) -> None:
-        self.trace, self.moments, self.last = trace, trace.moments, len(trace.moments) - 1
-        self.source = source and trace.outlines[trace.code].tree is not None
-        self.stale = [read for read in trace.stale if read.of_argument]
-        self.lowest = 0.0
+        self.trace = trace
+        self.moments = trace.moments
+        self.last = len(trace.moments) - 1
+        self.shows_source = source and trace.outlines[trace.code].tree is not None
+        self.variables = Variables(trace)
+        self.stale_reads = [read for read in trace.stale if read.of_argument]
         self.stops: dict[str, Sequence[int]] = {}  # for each size of stride, the longest first
         self.searches: dict[str, Search] = {}  # by the label of its button
+        self._lowest = 0.0
 
     def draw(self, k: int) -> Scene:
         raise NotImplementedError
 
-    def locate(self, at: Any) -> int:
+    def locate(self, at: int | Index | None) -> int:
         """Return the moment that the stepper's `at` means."""
         raise NotImplementedError
 
     def first_fault(self) -> int:
-        found = (next(iter(search.moments()), self.last) for search in self.searches.values())
-        return min(found, default=self.last)
+        """Return the moment that at="wrong" means."""
+        firsts = [search.first() for search in self.searches.values()]
+        return min((k for k in firsts if k is not None), default=self.last)
 
-    def offer_clauses(self, broken: Callable[[], Iterable[int]]) -> None:
-        self.searches["First broken clause"] = Search(broken, "No clause is ever broken")
+    def offer_broken_clauses(
+        self, due: Iterable[int], checks_at: Callable[[int], list[Check]]
+    ) -> None:
+        """Add the button that finds a broken clause, among the moments at which clauses are due."""
+        self.searches["First broken clause"] = Search(
+            lambda: (k for k in due if any(check.is_broken for check in checks_at(k))),
+            "No broken clause was found",
+        )
 
     def offer_stale_reads(self, thing: str) -> None:
         self.searches[f"First read of a changed {thing}"] = Search(
-            lambda: (read.moment for read in self.stale), f"No changed {thing} is ever read"
+            lambda: (read.moment for read in self.stale_reads), f"No changed {thing} is ever read"
         )
 
-    def stopped(self, k: int) -> str:
+    def stale_reads_at(self, k: int) -> list[Index]:
+        """List the entries that a moment reads after they were overwritten and changed."""
+        return [read.cell for read in self.stale_reads if read.moment == k]
+
+    def why_stopped(self, k: int) -> str:
         """Say why the run did not finish, or nothing if it did."""
         error = self.trace.outcome.error
+        if not error:
+            return ""
         if isinstance(error, NotImplementedError) and (k == self.last or not self.trace.heads):
-            return f"{'' if k == self.last else ' '}{UNWRITTEN}"
-        if error and k < self.last:
-            return " This run does not finish: go to the end to see why."
+            return UNWRITTEN
+        if k < self.last:
+            return "This run does not finish: go to the end to see why."
         if isinstance(error, OutOfTime):
             return "The function had not finished, so it was stopped here."
         if isinstance(error, AskedForInput):
             return "The function was stopped here, because it waited for the keyboard."
-        if not error:
-            return ""
-        place = raised_at(error) if self.source else None
-        where = f" The line was `{place.text}`." if place and place.text else ""
         what = f"{type(error).__name__}: {error}".rstrip(".: ")
-        return f"The function crashed here with {what}.{where}"
+        return f"The function crashed here with {what}."
 
-    def stale_at(self, k: int) -> list[Any]:
-        """List the entries that a moment reads after they were overwritten and changed."""
-        return [read.cell for read in self.stale if read.moment == k]
+    def caption(self, k: int, opening: str, name: Callable[[Iterable[Entry]], list[str]]) -> str:
+        """Say in words what the picture shows. `name` writes out the entries that a line uses."""
+        sentences = [opening, self.why_stopped(k)]
+        moment = self._moment_of_line(k)
+        if self.shows_source and moment.line:
+            which = "The next line is" if moment is self.moments[k] else "The line was"
+            sentences.append(f"{which} `{_source_line(moment, moment.line).strip()}`.")
+            for verb, entries in (("reads", moment.reads), ("writes", moment.writes)):
+                if names := name(entries):
+                    more = " and more" if len(names) > MOST_ENTRIES else ""
+                    sentences.append(f"It {verb} {', '.join(names[:MOST_ENTRIES])}{more}.")
+        variables = self.variables.at(k).values()
+        if current := [str(variable) for variable in variables if not variable.is_stale]:
+            sentences.append(f"Now {', '.join(current)}.")
+        return " ".join(filter(None, sentences))
 
-    def accesses(self, k: int, named: Callable[[Iterable[Entry]], list[Any]]) -> str:
-        """Say what the line that is about to run reads and writes."""
-        words, moment = "", self.moments[k]
-        for verb, entries in (("reads", moment.reads), ("writes", moment.writes)):
-            if self.source and (names := named(entries)):
-                more = " …" if names[9:] else ""
-                words += f" This line {verb} {', '.join(map(str, names[:9]))}{more}."
-        return words
-
-    def verdict(self, checks: Sequence[Check]) -> str:
-        if broken := [str(n) for n, check in enumerate(checks, 1) if check.breach]:
-            return f" Broken: clause {' and '.join(broken)}."
-        asked = any(check.state is not None for check in checks)
-        return " No clause is broken." if asked and not self.trace.outcome.error else ""
-
-    def finish(self, scene: Scene, k: int, **wording: str) -> None:
+    def finish(self, scene: Scene, k: int, checks: Sequence[Check], **wording: str) -> None:
         """Add the legend and the source. They only ever move down, so that they do not jiggle."""
+        if not self.trace.outcome.error:
+            scene.description += good_news(checks)
         scene.width = max(scene.width, WIDTH)
-        scene.height = self.lowest = max(self.lowest, scene.height)
+        self._lowest = max(self._lowest, scene.height)
+        scene.height = self._lowest
         style.legend(scene, **wording)
-        scene.height = max(scene.height, self.lowest + 32)
-        self._draw_source(scene, k)
-        if k == self.last and self.stopped(k):
-            words = self.stopped(k).replace("`", "")[:400]
+        y = max(scene.height, self._lowest + 32)
+        if any(variable.is_stale for variable in self.variables.at(k).values()):
+            scene.text(14, y - 2, STALE, 12, GREY)
+        scene.height = y + 14
+        if self.shows_source:
+            self._draw_source(scene, k)
+        if k == self.last:
+            words = self.why_stopped(k)[:400]
             scene.paragraph(14, scene.height + 4, words, WIDTH - 60, size=12, fill=style.RED)
 
-    def _draw_source(self, scene: Scene, k: int, most: int = 30) -> None:
-        crashed = k == self.last and self.trace.outcome.error and k
-        moment = self.moments[k - 1 if crashed else k]
-        tree, code, y = moment.call.outline.tree, moment.call.frame.f_code, scene.height + 6
-        if not (self.source and tree and tree.end_lineno):
+    def _moment_of_line(self, k: int) -> Moment:
+        """Return moment k, or at the end of a run that failed, the moment that was under way."""
+        failed = 0 < k == self.last and self.trace.outcome.error
+        return self.moments[k - 1 if failed else k]
+
+    def _draw_source(self, scene: Scene, k: int) -> None:
+        moment = self._moment_of_line(k)
+        tree = moment.call.outline.tree
+        if not (tree and tree.end_lineno):
             return
-        line, end = moment.line, tree.end_lineno
-        first = max(tree.lineno, min((line or end) - most // 2, end - most))
-        indent = tree.col_offset if isinstance(tree, ast.FunctionDef) else 0
-        for n in range(first, min(end, first + most) + 1):
-            if n == line:
-                scene.box(
-                    12, y - 8.5, 754, 17, stroke=None, fill="#fbd9c3" if crashed else "#fff3b0"
-                )
-                scene.text(16, y, "✗" if crashed else "▶", 10)
-            text = linecache.getline(code.co_filename, n).rstrip()[indent:].expandtabs(4)
-            if text.startswith("def ") and not is_students(code):  # without annotations
-                text = re.sub(r": [\w\[\]]+| -> [\w\[\]]+", "", text).replace(" = ", "=")
-            scene.text(32, y, text if len(text) <= 101 else text[:100] + "…", 12, mono=True)
+        sign, colour = ("▶", "#fff3b0") if moment is self.moments[k] else ("✗", "#fbd9c3")
+        end = tree.end_lineno
+        first = max(tree.lineno, min((moment.line or end) - MOST_LINES // 2, end - MOST_LINES))
+        y = scene.height + 6
+        for number in range(first, min(end, first + MOST_LINES) + 1):
+            if number == moment.line:
+                scene.box(12, y - 8.5, 754, 17, stroke=None, fill=colour)
+                scene.text(16, y, sign, 10)
+            scene.text(32, y, _source_line(moment, number), 12, mono=True)
             y += 17
 
 
-def draw_check(
-    scene: Scene, x: float, y: float, number: int, check: Check, reason: Callable[[Breach], str]
-) -> float:
-    """Draw one clause, with the reason if it is broken, and return the y below it."""
-    sign, colour = ("✗ broken", style.RED) if check.breach else ("✓ holds", style.GREEN)
-    if check.state is None:
-        sign, colour = "–", FAINT
-    scene.text(x, y, sign, 12, colour, bold=True)
-    text = f"{number}. {wording(check.clause)}"
-    if check.breach and (why := reason(check.breach)):
-        text = f"{text.removesuffix('.')}. {why}"
-    return scene.paragraph(x + 72, y, text.replace("`", ""), max(300, WIDTH - 80 - x), size=12) + 2
-
-
-def numbers_of(moment: Moment, but: Iterable[str] = ()) -> list[str]:
-    """Write out each variable that is not an array."""
-    return [
-        f"{name} = {label(value, 24)}"
-        for name, value in moment.values.items()
-        if name not in but and not isinstance(value, list) and not getattr(value, "ndim", 0)
-    ]
-
-
-def draw_numbers(scene: Scene, numbers: list[str], x: float, y: float) -> float:
-    """Write variables side by side, on as many lines as they need, and return the y below."""
-    at = x
-    for text in numbers:
-        if at > x and at + 7.3 * len(text) > WIDTH - 14:
-            at, y = x, y + 18
-        scene.text(at, y, text, 12, INK, mono=True)
-        at += 7.3 * len(text) + 22
-    return y + 18
+def _source_line(moment: Moment, number: int) -> str:
+    """Return one line of the running function. Our own are shown without their annotations."""
+    tree = moment.call.outline.tree
+    code = moment.call.frame.f_code
+    text = linecache.getline(code.co_filename, number).rstrip()
+    if isinstance(tree, ast.FunctionDef):
+        text = text[tree.col_offset :].expandtabs(4)
+        if number == tree.lineno and not is_students(code):
+            names = [ast.arg(parameter.arg) for parameter in tree.args.args]
+            plain = ast.arguments([], names, None, [], [], None, tree.args.defaults)
+            text = f"def {tree.name}({ast.unparse(plain)}):"
+    return text if len(text) <= MOST_LETTERS else text[:MOST_LETTERS] + "…"

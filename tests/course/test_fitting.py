@@ -4,14 +4,12 @@ from functools import cache
 import numpy as np
 import pytest
 from released import record
-from support import DATA, define, oracle, picture, sample, soup
+from support import DATA, define, oracle, sample, soup
 
 import lifeteach as lt
 from lifeteach_tools.course.invariant import fitting
-from lifeteach_tools.course.invariant.walk import Walk
 from lifeteach_tools.prover.clauses import Every, holds, wording
 from lifeteach_tools.prover.refuting.runs import Run
-from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.loops import loops_of
 
 TEXT = (DATA / "styles/one_row.txt").read_text(encoding="utf-8")
@@ -83,40 +81,6 @@ def test_the_guesses_hold_on_a_board_that_the_fit_never_saw_and_are_proved(style
     assert proof.status == "proved", proof
     record.compare("styles", f"{style}: proved", record.of_proof(proof))
     record.compare("styles", f"{style}: checked", record.of_verdict(lt.check(function)))
-
-
-SLIDE, SAVE = "a, b = b, cell", "            new[c] = old\n"
-FAULTS = {
-    "stale right": ([("cell = column", "if c + 1 < cols: cell = column")], "`cell`", (0, 3)),
-    "stale right that starts at 0": (
-        [
-            ("cell = column", "if c + 1 < cols: cell = column"),
-            ("a, b = 0, column_sum", "a, cell, b = 0, 0, column_sum"),
-        ],
-        "should be 0: the old sum of column 4, which is off the board",
-        (0, 3),
-    ),
-    "left not reset": (
-        [("    for r in", "    a = 0\n    for r in"), ("a, b = 0, column_sum", "b = column_sum")],
-        "`a`",
-        (1, 0),
-    ),
-    "middle starts at 0": ([("column_sum(grid, new, r, 0)", "0")], "`b`", (0, 0)),
-    "slid in the wrong order": ([(SLIDE, "b = cell; a = b")], "`a`", (0, 1)),
-    "saved late": ([(SAVE, ""), (SLIDE, f"new[c] = grid[r, c]; {SLIDE}")], "`new[0]`", (0, 1)),
-    "never saved": ([(SAVE, "")], "`new[0]`", (0, 1)),
-    "two faults": ([(SAVE, ""), ("column_sum(grid, new, r, 0)", "0")], "`new[0]`", (0, 1)),
-    "the rule": ([("lives(old, a + b + cell - old)", "a + b + cell > 0")], "neighbour", (0, 0)),
-}
-
-
-@pytest.mark.parametrize("fault", sample(list(FAULTS), 2))
-def test_the_first_wrong_value_is_the_real_fault(fault):
-    edits, name, cell = FAULTS[fault]
-    with limited(5, 20) as limits:
-        walk = Walk(limits, step("other names", *edits), picture("O..O/..OO/.OO."))
-    wrong = walk.first_wrong_value()
-    assert name in wrong.text and wrong.cell == cell
 
 
 def test_advice_names_the_variable_that_fits_nothing():

@@ -163,20 +163,16 @@ def in_column(cell: Cell, at: Cell) -> str:
 
 def with_first_wrong_value(evidence: Evidence) -> Fault | None:
     """Where a running sum may be to blame, say which of the student's variables is first wrong."""
-    from lifeteach_tools.course.invariant.walk import (
-        Walk,  # slow to import, and a right answer does not need it
-    )
+    # Imported here because it is slow, and a correct answer does not need it.
+    from lifeteach_tools.course.invariant.analysis import StepAnalysis
 
     fault = diagnose(evidence, LIFE) or Fault("")
     trial = fault.trial or evidence.smallest
     if fault.mistake not in OF_THE_SUMS or trial.error or trial.args[0].size > 100:
         return fault
     if inspect.isfunction(evidence.function):
-        walk = Walk(evidence.limits, evidence.function, trial.args[0])
-        # If the three sums are all a column out, what each was meant to be is not known.
-        sums = ({m.column for m in used.values()} - {None} for used in walk.meanings.values())
-        shifted = any(len(columns) == 3 and columns != {-1, 0, 1} for columns in sums)
-        if not shifted and (wrong := walk.first_wrong_value()) and wrong.name:
+        analysis = StepAnalysis(evidence.limits, evidence.function, trial.args[0])
+        if (wrong := analysis.first_wrong_value()) and wrong.variable:
             fault.text = f"{fault.text}\n{wrong.text}".strip()
             fault.stepper_at = "wrong"
     return fault

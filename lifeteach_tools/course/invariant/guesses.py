@@ -1,216 +1,239 @@
-"""What may be claimed at a loop's head, as a sentence and a clause, in the student's names."""
+"""What may be claimed at a loop's head, as a sentence and a clause, in the student's names.
+
+A clause is written out as Python source, because the prover reads source. Besides the student's
+variables it may use `_old`, `_new` and `_board`, and `_r` and `_c` for any row and any column.
+"""
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import groupby, product
-from typing import Any
+from itertools import groupby
+from typing import NamedTuple
 
 from lifeteach.invariant import cell
-from lifeteach_tools.course.invariant.meanings import Meaning, Seen, is_label, number
-from lifeteach_tools.course.invariant.sweeps import (
-    SIZES,
-    Edge,
-    Sweep,
-    Term,
-    Visit,
-    turn_name,
-    usual_value,
-)
+from lifeteach_tools.course.invariant.formulas import Formula, Observation, as_number, is_label
+from lifeteach_tools.course.invariant.runs import HeadState, turn_name
+from lifeteach_tools.course.invariant.sweeps import Edge, Sweep, Term, compiled, usual_value
 from lifeteach_tools.prover.clauses import Clause
 from lifeteach_tools.running.source import define, names_in
+from lifeteach_tools.stepper.variables import is_array
 
-Expectation = tuple[str, Seen, Meaning]
+LENGTH = "len({})"
 
 
-@dataclass(frozen=True)
-class Held:
-    """What one number holds: a variable, an entry of a short list, or a list's length."""
+class Quantity(NamedTuple):
+    """Something that a loop carries: a variable, or a part of one such as `sums[0]`."""
 
-    name: str
-    meaning: Meaning
+    variable: str
+    template: str = "{}"
 
-    def expectations(self, sweep: Sweep, visit: Visit) -> Iterator[Expectation]:
-        yield self.name, seen(sweep, visit, self.name), self.meaning
+    def __str__(self) -> str:
+        return self.template.format(self.variable)
+
+    def value(self, values: Mapping[str, object]) -> object:
+        """Return its value among these variables, or None if it has none yet."""
+        try:
+            return eval(compiled(str(self)), {}, values)
+        except (NameError, IndexError, TypeError):
+            return None
+
+    def entries(self, values: Mapping[str, object]) -> list[object]:
+        """Return its entries, or none if it is not a row yet."""
+        return list(row) if is_row(row := self.value(values)) else []  # type: ignore[call-overload]
+
+
+def is_row(value: object) -> bool:
+    return is_array(value) or isinstance(value, tuple)
+
+
+def observe(sweep: Sweep, state: HeadState, quantity: Quantity) -> Observation:
+    value = as_number(quantity.value(state.values))
+    return Observation(state.run, sweep.row.at(state), sweep.anchor.at(state), value)
+
+
+def observe_row(sweep: Sweep, state: HeadState, row: Quantity) -> list[tuple[int, Observation]]:
+    """Observe each entry at its own column, and say how far it is ahead of the loop's column."""
+    run, i, j, _ = observe(sweep, state, row)
+    return [
+        ((c - j) * sweep.across, Observation(run, i, c, as_number(entry)))
+        for c, entry in enumerate(row.entries(state.values) or [None])
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guess:
+    """What a quantity holds at a loop's heads. The edges of the board may be exceptions."""
+
+    quantity: Quantity
+    unless: Sequence[Edge] = ()
+    only: Edge | None = None
 
     def code(self, sweep: Sweep) -> str:
-        return f"{self.name} == {self.meaning.code(sweep.row, sweep.anchor)}"
+        raise NotImplementedError
 
     def words(self, sweep: Sweep) -> str:
-        return f"`{self.name}` is {self.meaning.words(sweep.row, sweep.anchor)}"
+        raise NotImplementedError
+
+    @property
+    def has_cells(self) -> bool:
+        """Whether it speaks of the board, and not only of indices and constants."""
+        return True
+
+    def applies(self, state: HeadState) -> bool:
+        excused = any(edge.has(state) for edge in self.unless)
+        return not excused and (self.only is None or self.only.has(state))
+
+    def clause(self, sweep: Sweep) -> Clause:
+        excuses = [f"{counter} == {value}" for counter, value in self.unless]
+        words = self.words(sweep)
+        if self.only:
+            excuses.append(f"{self.only.counter} != {self.only.value}")
+            words += f" when {self.only.counter} is {self.only.value}"
+        if self.unless:
+            words += ", unless " + " or ".join(f"{name} is {value}" for name, value in self.unless)
+        return as_clause(sweep, words, " or ".join([*excuses, self.code(sweep)]))
 
 
-@dataclass(frozen=True)
-class Saved:
-    """What a row holds: one thing in the entries that the loop has passed, another in the rest."""
+@dataclass(frozen=True, kw_only=True)
+class NumberGuess(Guess):
+    """A number always equals one formula."""
 
-    name: str
-    passed: Meaning
-    ahead: Meaning
-    split: int
+    formula: Formula
 
-    def expectations(self, sweep: Sweep, visit: Visit) -> Iterator[Expectation]:
-        for distance, entry in row_entries(sweep, visit, self.name):
-            meaning = self.passed if distance < self.split else self.ahead
-            yield f"{self.name}[{entry.j}]", entry, meaning
+    @property
+    def has_cells(self) -> bool:
+        return bool(self.formula.cells)
 
     def code(self, sweep: Sweep) -> str:
-        passed, ahead = (m.code(sweep.row, Term("_k")) for m in (self.passed, self.ahead))
-        value = (
-            ahead if passed == ahead else f"({passed} if {self._test(sweep, '_k')} else {ahead})"
-        )
-        return f"all({self.name}[_k] == {value} for _k in range(len({self.name})))"
+        return f"{self.quantity} == {self.formula.code(sweep.row, sweep.anchor)}"
 
-    def _test(self, sweep: Sweep, index: str) -> str:
-        sign = "<" if sweep.across > 0 else ">"
-        return f"{index} {sign} {sweep.anchor.plus(self.split * sweep.across)}"
+    def words(self, sweep: Sweep) -> str:
+        return f"`{self.quantity}` is {self.formula.words(sweep.row, sweep.anchor)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowGuess(Guess):
+    """A row holds one thing in the entries that the loop has passed, and another in the rest."""
+
+    passed: Formula
+    ahead: Formula
+    split: int = 0  # where the rest begins, counted from the loop's column
+
+    def formula(self, distance: int) -> Formula:
+        """Say what an entry holds, by how far it is ahead of the loop's column."""
+        return self.passed if distance < self.split else self.ahead
+
+    def code(self, sweep: Sweep) -> str:
+        passed, ahead = (side.code(sweep.row, Term("_k")) for side in (self.passed, self.ahead))
+        if passed != ahead:
+            ahead = f"({passed} if {self._is_passed(sweep, '_k')} else {ahead})"
+        return f"all({self.quantity}[_k] == {ahead} for _k in range(len({self.quantity})))"
 
     def words(self, sweep: Sweep) -> str:
         sides = (self.passed, self.ahead)
-        is_copy = all(m.is_plain_sum and [near.across for near in m.cells] == [0] for m in sides)
+        is_copy = all(f.is_plain_sum and [near.across for near in f.cells] == [0] for f in sides)
         if is_copy and is_label(sweep.row) and is_label(sweep.anchor):
-            subject = self.name
+            subject = str(self.quantity)
             passed, ahead = (
-                f"{m.cells[0].board} row {sweep.row.plus(m.cells[0].down)}" for m in sides
+                f"{side.cells[0].board} row {sweep.row.plus(side.cells[0].down)}" for side in sides
             )
             where = "before" if sweep.across > 0 else "to the right of"
             where += f" column {sweep.anchor.plus(self.split * sweep.across)}"
         else:
-            index = next(
-                name for name in ("c", "k", "p", "_k") if name not in sweep.visits[0].state
-            )
-            subject, where = f"{self.name}[{index}]", f"where {self._test(sweep, index)}"
-            passed, ahead = (m.words(sweep.row, Term(index)) for m in sides)
+            index = next(n for n in ("c", "k", "p", "_k") if n not in sweep.states[0].values)
+            subject = f"{self.quantity}[{index}]"
+            passed, ahead = (side.words(sweep.row, Term(index)) for side in sides)
+            where = f"where {self._is_passed(sweep, index)}"
         if passed == ahead:
             return f"`{subject}` is {ahead}"
         return f"`{subject}` is {passed} {where}, and {ahead} from there on"
 
-
-@dataclass(frozen=True)
-class Guess:
-    """A meaning, and the heads at which it is claimed. The edges of the board may differ."""
-
-    found: Held | Saved
-    unless: tuple[Edge, ...] = ()
-    only: Edge | None = None
-
-    def applies(self, visit: Visit) -> bool:
-        excused = any(edge.has(visit) for edge in self.unless)
-        return not excused and (self.only is None or self.only.has(visit))
-
-    def clause(self, sweep: Sweep) -> Clause:
-        tests = [f"{counter} == {value}" for counter, value in self.unless]
-        words = self.found.words(sweep)
-        if self.only is not None:
-            tests.append(f"{self.only.counter} != {self.only.value}")
-            words += f" when {self.only.counter} is {self.only.value}"
-        if self.unless:
-            words += ", unless " + " or ".join(f"{name} is {value}" for name, value in self.unless)
-        return as_clause(sweep, words, " or ".join([*tests, self.found.code(sweep)]))
+    def _is_passed(self, sweep: Sweep, index: str) -> str:
+        return f"{index} {_before(sweep.across)} {sweep.anchor.plus(self.split * sweep.across)}"
 
 
-def value_of(name: str, state: Mapping[str, Any]) -> Any:
-    """Return a variable, an entry or a length, or None if it has no value yet."""
-    try:
-        return state[name] if name in state else eval(name, {}, state)
-    except (NameError, IndexError, TypeError):
-        return None
-
-
-def variable_of(name: str) -> str:
-    return name.removeprefix("len(").removesuffix(")").partition("[")[0]
-
-
-def seen(sweep: Sweep, visit: Visit, name: str) -> Seen:
-    i, j = sweep.row.value(visit.state), sweep.anchor.value(visit.state)
-    return Seen(visit.run, i, j, number(value_of(name, visit.state)))
-
-
-def row_entries(sweep: Sweep, visit: Visit, name: str) -> list[tuple[int, Seen]]:
-    """List a row's entries, each with how far it is ahead of the current column."""
-    (run, i, j, _), row = seen(sweep, visit, name), value_of(name, visit.state)
-    entries = enumerate(row if is_row(row) else [None])
-    return [((c - j) * sweep.across, Seen(run, i, c, number(entry))) for c, entry in entries]
-
-
-def is_row(value: Any) -> bool:
-    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
-
-
-def _board_name(sweep: Sweep) -> str:
-    first = sweep.visits[0]
-    names = (name for name, storage in first.moment.arrays.items() if storage is first.run.canvas)
-    return next(names, "_board")
-
-
-def board_clauses(sweep: Sweep) -> list[Clause]:
-    row, column, first, board = sweep.row, sweep.column, sweep.visits[0], _board_name(sweep)
-    entry = f"{board}[_r][_c]"
-    up, left = ("<" if step > 0 else ">" for step in (sweep.down, sweep.across))
-    done = f"(_r {up} {row} or (_r == {row} and _c {left} {column}))"
+def board_clauses(sweep: Sweep) -> Iterator[Clause]:
+    """Claim that the cells before the loop's position are new, and the others old."""
+    run = sweep.states[0].run
+    board = _board_name(sweep)
+    earlier_row = f"_r {_before(sweep.down)} {sweep.row}"
+    earlier_column = f"_c {_before(sweep.across)} {sweep.column}"
+    done = f"({earlier_row} or (_r == {sweep.row} and {earlier_column}))"
     ways = [way for way, step in (("up", sweep.down), ("leftwards", sweep.across)) if step < 0]
     order = f", going {' and '.join(ways)}," if ways else ""
-    if first.run.canvas is not first.run.target:  # the function is filling a board of its own
-        words = f"Every cell of `{board}` before ({row}, {column}){order} is new"
-        code = f"not {done} or {entry} == _new[_r][_c]"
-        return [] if board == "_board" else [as_clause(sweep, words, code)]
-    return [
-        as_clause(
-            sweep,
-            f"Every cell before ({row}, {column}){order} is new",
-            f"not {done} or {entry} == _new[_r][_c]",
-        ),
-        as_clause(sweep, "Every other cell is old", f"{done} or {entry} == _old[_r][_c]"),
-    ]
+    before = f"before ({sweep.row}, {sweep.column}){order}"
+    is_new = f"not {done} or {board}[_r][_c] == _new[_r][_c]"
+    if run.canvas is run.target:
+        yield as_clause(sweep, f"Every cell {before} is new", is_new)
+        is_old = f"{done} or {board}[_r][_c] == _old[_r][_c]"
+        yield as_clause(sweep, "Every other cell is old", is_old)
+    elif board != "_board":  # the function is filling a board of its own, and we know its name
+        yield as_clause(sweep, f"Every cell of `{board}` {before} is new", is_new)
 
 
 def counter_clauses(sweep: Sweep) -> Iterator[Clause]:
-    """A `for` loop's own counter needs no clause, but one that the code advances itself does."""
-    loop, runs = sweep.loop, [[*same] for _, same in groupby(sweep.visits, lambda v: v.run)]
+    """Bound each counter that the code advances itself. A `for` loop's own needs no clause."""
+    loop = sweep.loop
+    runs = [list(states) for _, states in groupby(sweep.states, lambda state: state.run)]
     for term, step in ((sweep.row, sweep.down), (sweep.anchor, sweep.across)):
-        if (counter := Term(term.base)).base not in names_in(loop.node.body, ast.Store):
+        counter = Term(term.base)
+        if counter.base not in names_in(loop.node.body, ast.Store):
             continue
         if isinstance(loop.node, ast.For):
-            first = usual_value(counter, [visits[0] for visits in runs])
+            first = usual_value(counter, [states[0] for states in runs])
             code = f"{counter} == {first} {'+' if step > 0 else '-'} {turn_name(loop)}"
             yield as_clause(sweep, f"`{counter}` counts the turns, from {first}", code)
             continue
-        ordered = [sorted(visits, key=partial(_value, counter)) for visits in runs]
-        low, high = (usual_value(counter, [visits[k] for visits in ordered]) for k in (0, -1))
+        low = usual_value(counter, [min(states, key=counter.at) for states in runs])
+        high = usual_value(counter, [max(states, key=counter.at) for states in runs])
         code = f"{low} <= {counter} <= {high}"
-        if not all(eval(code, {}, visit.state) for visit in sweep.visits):  # on a very thin board
+        if not all(eval(code, {}, state.values) for state in sweep.states):  # on a very thin board
             code = f"{counter} == {low if step > 0 else high} or {code}"
         yield as_clause(sweep, f"`{counter}` is between {low} and {high}", code)
 
 
 def none_clauses(sweep: Sweep) -> Iterator[Clause]:
-    """A variable that starts as None is how the code tells its first turn from the others."""
-    for edge, name in product(sweep.ends[:1], sweep.visits[0].moment.values):
-        if all((visit.state.get(name, 0) is None) == edge.has(visit) for visit in sweep.visits):
-            words = f"`{name}` is None just when {edge.counter} is {edge.value}"
-            yield as_clause(sweep, words, f"({name} is None) == ({edge.counter} == {edge.value})")
-
-
-def _value(term: Term, visit: Visit) -> int:
-    return term.value(visit.state)
-
-
-def in_words(sweep: Sweep, text: str) -> str:
-    """Call each side of the board what the student does, or else write it with `len`."""
-    states, board = [visit.state for visit in sweep.visits], _board_name(sweep).lstrip("_")
-    for size, written in zip(SIZES[1:], (f"len({board})", f"len({board}[0])"), strict=True):
-        names = (n for n in states[0] if all(number(s.get(n)) == s[size] for s in states))
-        text = re.sub(rf"\b{size}\b", next((n for n in names if n[0] != "_"), written), text)
-    return re.sub(r"\b_turns\d+", "turn", text)
+    """Describe each variable that starts as None, to tell the first turn from the others."""
+    for first in sweep.ends[:1]:
+        for name in sweep.states[0].moment.values:
+            if all((s.values.get(name, 0) is None) == first.has(s) for s in sweep.states):
+                words = f"`{name}` is None just when {first.counter} is {first.value}"
+                code = f"({name} is None) == ({first.counter} == {first.value})"
+                yield as_clause(sweep, words, code)
 
 
 def as_clause(sweep: Sweep, words: str, code: str) -> Clause:
-    code = re.sub(r"\b_width\b", "len(_old[0])", re.sub(r"\b_height\b", "len(_old)", code))
-    names = sorted(
-        names_in([ast.parse(code)], ast.Load) - {"all", "int", "len", "range", "_cell", "_k"}
-    )
-    sentence = f"{in_words(sweep, words)}."
-    text = f"def clause({', '.join(names)}):\n    {sentence!r}\n    return {code}\n"
+    """Make a function that returns `code`, with `words` as its docstring."""
+    code = _renamed(code, {"_height": "len(_old)", "_width": "len(_old[0])"})
+    names = names_in([ast.parse(code)], ast.Load) - {"all", "int", "len", "range", "_cell", "_k"}
+    sentence = _renamed(words, _spoken_names(sweep)) + "."
+    text = f"def clause({', '.join(sorted(names))}):\n    {sentence!r}\n    return {code}\n"
     return define(text, "clause", {"_cell": cell})
+
+
+def _spoken_names(sweep: Sweep) -> dict[str, str]:
+    """Say what to call our own names in a sentence: the student's name, where there is one."""
+    board = _board_name(sweep).lstrip("_")
+    first = sweep.states[0].moment
+    spoken = {"_height": f"len({board})", "_width": f"len({board}[0])"}
+    for size in spoken:
+        for name in reversed(first.values):
+            if all(as_number(s.values.get(name)) == s.values[size] for s in sweep.states):
+                spoken[size] = name
+    return spoken | {turn_name(head.loop): "turn" for head in first.inside}
+
+
+def _renamed(text: str, names: Mapping[str, str]) -> str:
+    return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
+
+
+def _board_name(sweep: Sweep) -> str:
+    first = sweep.states[0]
+    names = (name for name, array in first.moment.arrays.items() if array is first.run.canvas)
+    return next(names, "_board")
+
+
+def _before(step: int) -> str:
+    """Return the comparison that means "earlier", for a loop that goes this way."""
+    return "<" if step > 0 else ">"
