@@ -39,8 +39,7 @@ class LoopView(View):
 
         self.invariant = {loop: clauses for loop, clauses in given.items() if clauses}
         self.heads = {
-            loop: [head for head in trace.heads if head.loop == loop]
-            for loop in self.invariant
+            loop: [head for head in trace.heads if head.loop == loop] for loop in self.invariant
         }
         start = self.moments[0].values
         self.old = {f"old_{name}": start[name] for name in parameters(function) if name in start}
