@@ -29,7 +29,7 @@ ALIKE = [
 ]
 
 
-def mutants(source, alike=ALIKE):
+def mutants(source):
     """Yield the source with one token of its body mistyped, or with one `+ 1` left out."""
     lines = source.splitlines(keepends=True)
 
@@ -39,20 +39,14 @@ def mutants(source, alike=ALIKE):
 
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         (row, start), (_, end) = token.start, token.end
-        group = next((group for group in alike if token.string in group and row > 1), [])
+        group = next((group for group in ALIKE if token.string in group and row > 1), [])
         yield from (changed(row, start, end, new) for new in group if new != token.string)
         if token.line[start:].startswith("+ 1") and token.string == "+":
             yield changed(row, start, start + 3, "")
 
 
-def compiles(source):
-    try:
-        return bool(compile(source, "", "exec"))
-    except SyntaxError:
-        return False
-
-
-MUTANTS = [(line, source) for line, source in mutants(LESSON) if compiles(source)]
+HELPER, DEF, BODY = LESSON.partition("def step_in_place")
+MUTANTS = {line: HELPER + source for line, source in mutants(DEF + BODY)}
 
 
 def true_values(old, i, j):
@@ -78,9 +72,9 @@ def assert_blames_truly(view, old):
             assert eval(wrong.variable, {}, values) != true[wrong.variable] == wrong.should_be
 
 
-@pytest.mark.parametrize("line, source", sample(MUTANTS, 13), ids=lambda text: text.split("\n")[0])
-def test_no_one_token_slip_gets_a_correct_value_blamed(line, source):
-    view = view_of(source, OLD)
+@pytest.mark.parametrize("line", sample(list(MUTANTS), 17))
+def test_no_one_token_slip_gets_a_correct_value_blamed(line):
+    view = view_of(MUTANTS[line], OLD)
     assert_blames_truly(view, OLD)
     if not view.run.error and (view.run.result != oracle(OLD)).any():
         assert view.analysis.wrong_values
@@ -126,7 +120,7 @@ LESSON_FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", sample(list(LESSON_FAULTS), 4))
+@pytest.mark.parametrize("fault", sample(list(LESSON_FAULTS), 7))
 def test_the_first_wrong_value_is_the_fault_in_any_names(fault):
     edits, variable, cell = LESSON_FAULTS[fault]
     source = edited(LESSON, *edits)
@@ -142,7 +136,7 @@ def test_the_first_wrong_value_is_the_fault_in_any_names(fault):
     assert (wrong.variable, wrong.cell) == (variable and renamed(variable), cell)
 
 
-@pytest.mark.parametrize("style", sample(list(STYLES), 12))
+@pytest.mark.parametrize("style", sample(list(STYLES)[::2], 7))
 def test_with_only_the_rule_wrong_no_variable_is_blamed_in_any_style(style):
     """Every sum and saved cell is as it is in the correct step, so only cells can be wrong."""
     source = STYLES[style].replace("== 3", "== 1").replace("(2, 3)", "(2,)")

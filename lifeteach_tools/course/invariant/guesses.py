@@ -218,7 +218,7 @@ def _spoken_names(sweep: Sweep) -> dict[str, str]:
     first = sweep.states[0].moment
     spoken = {"_height": f"len({board})", "_width": f"len({board}[0])"}
     for size in spoken:
-        for name in reversed(first.values):
+        for name in sorted(first.values.keys() - {"_"}, reverse=True):
             if all(as_number(s.values.get(name)) == s.values[size] for s in sweep.states):
                 spoken[size] = name
     return spoken | {turn_name(head.loop): "turn" for head in first.inside}
