@@ -3,8 +3,9 @@
 import gc
 import signal
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from types import FrameType
 
 import z3
@@ -29,7 +30,7 @@ def fresh_context() -> Iterator[None]:
     """
     workspace = Workspace()
 
-    def hear(number: int, frame: FrameType | None) -> None:
+    def hear(usual: Callable[..., object], number: int, frame: FrameType | None) -> None:
         workspace.interrupted = True
         usual(number, frame)
 
@@ -41,7 +42,8 @@ def fresh_context() -> Iterator[None]:
         # z3's wrapper swallows an interrupt that comes while it frees a term, so make a note of it.
         usual = signal.getsignal(signal.SIGINT)
         if threading.current_thread() is threading.main_thread() and callable(usual):
-            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, hear))
+            stack.callback(signal.signal, signal.SIGINT, usual)
+            signal.signal(signal.SIGINT, partial(hear, usual))
         try:
             yield
         finally:

@@ -195,7 +195,7 @@ def key_of(node: ast.Subscript, state: State) -> Key:
 def _key_part(index: ast.expr, whole: ast.Subscript, state: State) -> Subscript:
     if isinstance(index, ast.Slice):
         ends = index.lower, index.upper, index.step
-        return Slice(*(end and evaluate(end, state) for end in ends))
+        return Slice(*(evaluate(end, state) if end else None for end in ends))
     value = evaluate(index, state)
     role = state.frame.role
     if state.in_try:  # NumPy raises OverflowError before it tries any of the indices

@@ -138,8 +138,10 @@ def _unknown_contents(state: State, location: Location, first: Value, sort: Sort
         sides = location.dimensions
         read = unknown_numbers(state, "entry", sort.entries, sides, triggers=sides == 2)
         return Cells(read, sort.entries)
-    keeps_length = isinstance(first, Seq) and not sort.resized
-    length = first.length if keeps_length else unknown_length(state, "list")
+    if isinstance(first, Seq) and not sort.resized:
+        length = first.length
+    else:
+        length = unknown_length(state, "list")
     return unknown_items(state, "entry", sort.entries, length, location.kind)
 
 

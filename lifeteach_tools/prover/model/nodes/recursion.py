@@ -175,7 +175,8 @@ def _define(
         )
         if any(mentions(law, bound.variable) for bound in state.bounds):
             return None  # its list is another for each p of an `all(...)`, as `a[:p]` is
-        return z3.ForAll(variables, law, patterns=[value, does_return])
+        axiom: Formula = z3.ForAll(variables, law, patterns=[value, does_return])
+        return axiom
 
     for kind in (int, bool):  # what it might return
         # Each level has its own names, so that using an equation cannot go on for ever.
@@ -187,8 +188,8 @@ def _define(
             )
             for _ in range(DEPTH + 1)
         ]
-        equations = [equation(*pair) for pair in pairwise(levels)]
-        if all(each is not None for each in equations):
+        equations = [e for pair in pairwise(levels) if (e := equation(*pair)) is not None]
+        if len(equations) == DEPTH:
             logic.axioms += equations
             recurrence = levels[0]
             if any(plainly_returns(recurrence, k) for k in range(len(variables))):

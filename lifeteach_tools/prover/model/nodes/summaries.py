@@ -16,8 +16,8 @@ from lifeteach_tools.prover.model.symbolic.guards import as_number, rule_out
 from lifeteach_tools.prover.model.symbolic.logic import Bound
 from lifeteach_tools.prover.model.symbolic.state import Branch, State, Variable
 from lifeteach_tools.prover.model.symbolic.terms import (
+    Expression,
     Formula,
-    Term,
     always,
     both,
     either,
@@ -53,7 +53,7 @@ class AnyTurn:
     exits: list[Branch]  # those that break or return
     raisings: list[Raising]
 
-    def depends_on_earlier(self, term: Formula | Term) -> bool:
+    def depends_on_earlier(self, term: Expression) -> bool:
         """Say whether a term depends on what earlier turns did."""
         blanks = [(v.n, 0) if v.test is None else (v.test, False) for v in self.handed.values()]
         return not same(term, substitute(term, *blanks))
@@ -108,7 +108,7 @@ def _any_turn(node: ast.For, state: State, span: Span) -> AnyTurn:
             else Num(side.fresh("total"))
             for variable, value in first.items()
         }
-        start = Branch((*state.path, bound.in_range), {**state.store, **handed})
+        start = Branch((*state.path, bound.in_range), state.store | handed)
         ends = side.follow(start, partial(take_turn, node, side, span.at(bound.variable)))
 
     others = state.store.keys() - set(assigned)

@@ -183,13 +183,13 @@ def unary(state: State, operation: Operation, a: Num) -> Num:
         exact = ite(simplify(a.n < 0), -a.n, a.n)
     else:
         exact = operation(a.n)
-    return _typed(state, operation, exact, kinds)
+    return _typed(state, operation, exact, kinds, a)
 
 
 def compare(state: State, operation: Operation, a: Num, b: Num) -> Num:
     """Compare two numbers. To meet a boolean or a float, NumPy first converts a Python int."""
     for x, y in ((a, b), (b, a)):
-        for kind, room in ((np.bool_, np.int64), (np.float64, float)):
+        for kind, room in ((np.bool_, np.int_), (np.float64, float)):
             if kind in x.kinds and int in y.kinds:
                 mixed = both(x.kinds[kind], y.kinds[int])
                 may_overflow(state, Limit.COMPARISON, implies(mixed, fits(y.n, room)))

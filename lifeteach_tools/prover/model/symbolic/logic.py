@@ -59,7 +59,7 @@ class Logic:
         self.division_axioms: list[Formula] = []  # held back at first: see `divided`
         self._defined: dict[str, z3.FuncDeclRef] = {}
         self._serial = count()
-        self._triggers: dict[frozenset[int], dict[int, Term]] = {}
+        self._triggers: dict[frozenset[int], dict[int, z3.ExprRef]] = {}
 
     def function(self, name: str, arity: int, boolean: bool = False) -> z3.FuncDeclRef:
         """Return a new uninterpreted function of integers: one of which nothing is known."""
@@ -139,7 +139,7 @@ class Logic:
     def _plain_sum(self, bound: Bound, term: Term) -> Term:
         if not mentions(term, bound.variable):
             return term * (bound.high - bound.low)
-        given: list[Term] = []
+        given: list[z3.ExprRef] = []
         template = _template(lift(term), bound.variable, given)
         name = template.sexpr()
         if name not in self._defined:
@@ -155,7 +155,7 @@ class Logic:
         inner = self.function("sum", arity + 1)
         given = [named(f"given {k}") for k in range(arity)]
         n, m = map(named, "nm")
-        term = substitute(template, (named("position"), n))
+        term = z3.substitute(template, (named("position"), n))
         up_to_n = inner(n, *given)
         up_to_m = inner(m, *given)
 
@@ -214,7 +214,7 @@ def _solved(test: z3.ExprRef, p: Term) -> Term | None:
     return None
 
 
-def _template(term: z3.ExprRef, p: Term, given: list[Term]) -> z3.ExprRef:
+def _template(term: z3.ExprRef, p: Term, given: list[z3.ExprRef]) -> z3.ExprRef:
     """Rewrite a term so that the numbers in it that do not depend on p are parameters.
 
     `a[p] == x` and `a[p] == y + 1` have one template, and so their sums are one function.
@@ -235,8 +235,8 @@ def _template(term: z3.ExprRef, p: Term, given: list[Term]) -> z3.ExprRef:
     return term.decl()(*(_template(part, p, given) for part in parts))
 
 
-def _parameter(term: z3.ExprRef, given: list[Term]) -> z3.ArithRef:
-    number = lift(term if z3.is_int(term) else ite(term, 1, 0))
+def _parameter(term: z3.ExprRef, given: list[z3.ExprRef]) -> z3.ArithRef:
+    number = lift(ite(term, 1, 0)) if isinstance(term, z3.BoolRef) else term
     if not any(same(number, other) for other in given):
         given.append(number)
     position = [same(number, other) for other in given].index(True)

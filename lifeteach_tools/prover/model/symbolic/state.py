@@ -14,8 +14,6 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Generic, NamedTuple, NoReturn
 
-import z3
-
 from lifeteach_tools.prover.model.goals import Goal, Kind, Unsupported
 from lifeteach_tools.prover.model.specification import Claim, Every, Specification
 from lifeteach_tools.prover.model.symbolic.logic import Bound, Bounds, Logic
@@ -118,8 +116,8 @@ class CutPoint:
 class Recurrence(NamedTuple):
     """A recursive helper, as two uninterpreted functions. See recursion.py."""
 
-    value: z3.FuncDeclRef
-    returns: z3.FuncDeclRef
+    value: Callable[..., Term]
+    returns: Callable[..., Formula]
     kind: type
 
 

@@ -7,13 +7,14 @@ commonest are made here with its plain C functions.
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from functools import cache, cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import z3
 
 Formula = z3.BoolRef | bool
 Term = z3.ArithRef | int
-T = TypeVar("T", Formula, Term)
+Expression = z3.ExprRef | int  # either of those
+T = TypeVar("T", Formula, Term, Expression)
 
 
 class Workspace:
@@ -43,11 +44,15 @@ def named(name: str) -> z3.ArithRef:
     return z3.Int(name, context())
 
 
-def lift(value: Formula | Term) -> z3.ExprRef:
+def lift(value: Expression) -> z3.ExprRef:
     """Return a bool or an int as the solver's own."""
     if isinstance(value, bool):
         return z3.BoolVal(value, context())
-    return WORKSPACE.get().integer(value) if isinstance(value, int) else value
+    return _lift_integer(value) if isinstance(value, int) else value
+
+
+def _lift_integer(n: Term) -> z3.ArithRef:
+    return WORKSPACE.get().integer(n) if isinstance(n, int) else n
 
 
 def both(*conditions: Formula) -> Formula:
@@ -90,11 +95,12 @@ def simplify(value: T) -> T:
         return simple.as_long()
     if isinstance(simple, z3.BoolRef):
         truth = z3.Z3_get_bool_value(simple.ctx_ref(), simple.ast)
-        return simple if truth == z3.Z3_L_UNDEF else truth == z3.Z3_L_TRUE
+        if truth != z3.Z3_L_UNDEF:
+            return truth == z3.Z3_L_TRUE
     return simple
 
 
-def same(a: Formula | Term, b: Formula | Term) -> bool:
+def same(a: Expression, b: Expression) -> bool:
     """Say whether two terms are written alike."""
     if isinstance(a, int) or isinstance(b, int):
         return type(a) is type(b) and a == b
@@ -107,13 +113,19 @@ def ite(condition: Formula, yes: T, no: T) -> T:
         return yes if condition else no
     if same(yes, no):
         return yes
+    if isinstance(yes, z3.BoolRef | bool) and isinstance(no, z3.BoolRef | bool):
+        return _ite_of_formulas(condition, yes, no)  # type: ignore[return-value]  # T is Formula
+    made = z3.Z3_mk_ite(condition.ctx_ref(), condition.ast, lift(yes).ast, lift(no).ast)
+    return cast(T, z3.ArithRef(made, condition.ctx))
+
+
+def _ite_of_formulas(condition: z3.BoolRef, yes: Formula, no: Formula) -> Formula:
     if isinstance(no, bool):
         return implies(condition, yes) if no else both(condition, yes)
     if isinstance(yes, bool):
         return either(condition, no) if yes else both(negate(condition), no)
-    made = z3.Z3_mk_ite(condition.ctx_ref(), condition.ast, lift(yes).ast, lift(no).ast)
-    wrapper = z3.BoolRef if isinstance(yes, z3.BoolRef) else z3.ArithRef
-    return wrapper(made, condition.ctx)
+    made = z3.Z3_mk_ite(condition.ctx_ref(), condition.ast, yes.ast, no.ast)
+    return z3.BoolRef(made, condition.ctx)
 
 
 def least(a: Term, b: Term) -> Term:
@@ -140,23 +152,23 @@ def floor_divide(a: Term, b: Term) -> Term:
     """Divide as Python does. The solver's own division rounds up when `b` is negative."""
     if isinstance(a, int) and isinstance(b, int):
         return a // b if b else 0
-    return ite(simplify(b > 0), lift(a) / b, lift(-a) / -b)
+    return ite(simplify(b > 0), _lift_integer(a) / b, _lift_integer(-a) / -b)
 
 
 def remainder(a: Term, b: Term) -> Term:
     if isinstance(a, int) and isinstance(b, int):
         return a % b if b else 0
-    return ite(simplify(b > 0), lift(a) % b, -(lift(-a) % -b))
+    return ite(simplify(b > 0), _lift_integer(a) % b, -(_lift_integer(-a) % -b))
 
 
-def substitute(value: T, *pairs: tuple[Formula | Term, Formula | Term]) -> T:
+def substitute(value: T, *pairs: tuple[Expression, Expression]) -> T:
     """Replace the first of each pair with the second."""
     if isinstance(value, int):
         return value
     return z3.substitute(value, *((old, lift(new)) for old, new in pairs))
 
 
-def mentions(value: Formula | Term, variable: Term) -> bool:
+def mentions(value: Expression, variable: Term) -> bool:
     return not same(value, substitute(value, (variable, 0)))
 
 
