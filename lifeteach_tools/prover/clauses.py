@@ -11,7 +11,14 @@ import numpy as np
 
 from lifeteach_tools.prover.model.specification import Claim, Every
 from lifeteach_tools.prover.proof import MiswrittenCall
-from lifeteach_tools.prover.refuting.reasons import Breach, NegativeIndex, Truth, explain, strict
+from lifeteach_tools.prover.refuting.reasons import (
+    Breach,
+    NegativeIndex,
+    Truth,
+    as_written,
+    explain,
+    strict,
+)
 from lifeteach_tools.running.source import defaults, definition, parameters
 from lifeteach_tools.running.values import brief
 
@@ -51,7 +58,7 @@ def needs(clause: Clause) -> list[str]:
 def title(clause: Clause) -> str:
     """Return a clause's name, or what it says if it is a lambda."""
     node = definition(clause)
-    return ast.unparse(node.body) if isinstance(node, ast.Lambda) else clause.__name__
+    return as_written(node.body) if isinstance(node, ast.Lambda) else clause.__name__
 
 
 def wording(clause: Clause) -> str:

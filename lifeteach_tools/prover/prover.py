@@ -263,7 +263,9 @@ class Prover:
                 real = tester.go(Run(self.contract.function, example.args, tester.loops))
                 jumps = example.jumps(real.visits)
                 if (failure := tester.replay(example.args, jumps)) and failure.before:
-                    failure.weakness = hints.weakness(failure.before, jumps, real, tester)
+                    failure.weakness = tester.call(
+                        hints.weakness, failure.before, jumps, real, tester
+                    )
                     return self.words.too_weak(failure)
         return None
 
@@ -274,17 +276,33 @@ class Prover:
         if not wrong:
             if isinstance(fault.error, NegativeIndex):
                 return wording.counts_from_the_end(fault.error)
-            return self.words.invariant_false(fault)
+            return self.false_invariant(fault)
+        careless = [clause for clause, _ in pitfalls.unasked_variables(self.contract)]
+        if wrong.broken and wrong.broken[0].claim.clause in careless and self.contract.may_require:
+            return self.words.misses_variable(wrong)
         other = self.as_passed() if wrong.kind is Kind.EXIT else None
         if other and not other.first(other.wrong_result, [wrong.args, *other.trials()]):
             return self.words.means_the_end(wrong)
+        if other:  # show an input that is wrong whichever was meant
+            either_way = (
+                args for args in other.trials() if other.first(other.wrong_result, [args])
+            )
+            fault = wrong = self.tester.first(self.tester.wrong_code, either_way) or wrong
         if self.contract.may_require:
-            wrong.requirement = hints.requirement(wrong, self.tester)
+            wrong.requirement = hints.requirement(wrong, self.tester.wrong_result, self.tester)
         if wrong.refusal:
             return self.words.refuses_input(wrong)
         if wrong.blames_contract:
             return self.words.no_answer(wrong)
         return self.words.code_wrong(fault, wrong)
+
+    def false_invariant(self, fault: Failure) -> Proof:
+        if self.contract.may_require and fault.broken:
+            if fault.kind is Kind.START:
+                fault.requirement = hints.requirement(fault, self.tester.first_fault, self.tester)
+            else:
+                fault.only_at_exit = hints.only_at_exit(fault, self.tester)
+        return self.words.invariant_false(fault)
 
     def give_up(self, left: list[Goal]) -> Proof:
         """Nothing was found to be wrong, but some goals are not proved."""

@@ -3,14 +3,15 @@
 import ast
 from collections.abc import Iterable
 
-from lifeteach_tools.prover.clauses import needs
+from lifeteach_tools.prover import inputs
+from lifeteach_tools.prover.clauses import needs, title
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.model.goals import Goal, Kind
 from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
 from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import family
-from lifeteach_tools.running.values import brief
+from lifeteach_tools.running.values import brief, same
 
 NEGATIVE_INDEX = (
     "To count from the end on purpose, start from the length: write `word[len(word) - 1 - i]` for "
@@ -46,6 +47,15 @@ def on_code(fault: Failure, wrong: Failure, stepper: str) -> list[str]:
     lines = [f"To watch it happen a line at a time, run {stepper}."]
     if wrong.kind is Kind.EXIT:
         lines.append("If that result is the one that you meant, mend `ensures` instead.")
+        asked = needs(wrong.broken[0].claim.clause)
+        for name in asked:
+            old = f"old_{name}"
+            if wrong.final and old in wrong.final and old not in asked:
+                if inputs.sides(wrong.final[old]) and not same(wrong.final[old], wrong.final[name]):
+                    lines[-1] += (
+                        f" There, `{name}` is the list as it is at the end. For the list as it was "
+                        f"passed in, ask for `{old}`."
+                    )
     return lines
 
 
@@ -70,7 +80,7 @@ def on_no_answer(wrong: Failure) -> list[str]:
         ]
     lines = [on_clause(wrong.broken[0])]
     if wrong.final and wrong.final["result"] is not None and wrong.broken[0].breach.error:
-        lines.append("If that is not the result that you meant, the code needs mending too.")
+        lines.append("If that is not the result that you meant, it is the code that needs mending.")
     return lines
 
 
@@ -87,8 +97,8 @@ def on_clause(broken: BrokenClause) -> str:
         return f"A clause may not use a negative index. {NEGATIVE_INDEX}"
     if isinstance(breach.error, IndexError):
         return (
-            "An index in the clause goes past the end. Check the ends of its range: a clause that "
-            "looks at entry `p + 1` must stop one place early."
+            "An index in the clause goes past the end. Check where its range stops: the last entry "
+            "of `values` is at `len(values) - 1`, and an empty list has no entries at all."
         )
     if isinstance(breach.error, UnboundLocalError):
         return (
@@ -109,22 +119,34 @@ def on_false_invariant(fault: Failure, stepper: str) -> str:
         return (
             "Give `decreases` a number that counts the work still to do, such as `len(values) - k`."
         )
+    if fault.requirement:
+        return (
+            "The invariant held in every test on other inputs. If the function is not "
+            "meant for this "
+            f"one, {_require(fault)}. Otherwise, change the clause to allow for it."
+        )
+    if fault.only_at_exit:
+        return (
+            "This is the loop's last visit to its head, when it is about to stop. An invariant "
+            "must be true then as well, so change the clause to allow for this state."
+        )
     if fault.broken[0].breach.truth is not Truth.FALSE or fault.broken[0].breach.error:
         return on_clause(fault.broken[0])
+    if fault.kind is Kind.START and fault.loop and fault.loop.parent:
+        return (
+            "An inner loop starts afresh on every turn of the outer one, and its invariant must be "
+            "true each time. So allow for what the outer loop has done already. Its clauses can "
+            f"ask for `{fault.loop.parent.counter or f'turn_{fault.loop.parent.number}'}`, which "
+            "says how far the outer loop has got."
+        )
     if fault.kind is Kind.START:
         return (
             "An invariant must be true before the first turn, when nothing is done yet. Change the "
-            "clause so that it is true of these first values. If the function is not meant for "
-            "this input, rule it out with `requires`."
-        )
-    if fault.after and fault.after.last:
-        return (
-            "This is the loop's last visit to its head, when it is about to stop. An "
-            "invariant must "
-            "be true then as well, so change the clause to take in this state."
+            "clause so that it is true of these first values."
         )
     return (
-        f"Change the clause to say what the loop has really done so far. To watch, run {stepper}."
+        "Change the clause to say what the loop has really done by each visit to its head. To "
+        f"watch the loop at work, run {stepper}."
     )
 
 
@@ -138,28 +160,34 @@ def on_weak_invariant(fault: Failure, several_loops: bool) -> list[str]:
             f"Give the loop on line {to.place.number} a clause" if several_loops else "Add a clause"
         )
 
-    if weakness.bound:
+    if weakness.missing:
+        missing = title(weakness.missing.clause)
         return [
-            f"In every real run that was tried, `{weakness.bound}` is true at the head "
-            "of the loop, "
-            f"but here it is false. {add_a_clause(loop)} that says `{weakness.bound}`."
+            f"In every real run that was tried, `{missing}` is true at the head of the loop, but "
+            f"in the “Before” state it is false. {add_a_clause(loop)} that says `{missing}`."
         ]
     if weakness.left_early:
-        done = "that it has been through"
-        if loop.counter or weakness.indices:
-            done = f"before it got to `{loop.counter or weakness.indices[0]}`"
+        index = loop.counter or next(iter(weakness.indices), None)
+        passed = f"that `{index}` has already passed" if index else "that it has been through"
         return [
-            "A real run has already left the loop by this point, at a `return` or a `break`. "
-            f"{add_a_clause(loop)} that says why it is still going: what is true of all the "
-            f"entries {done}?",
+            f"A real run leaves the loop before it gets this far. {add_a_clause(loop)} that says "
+            f"why the loop is still going: what is true of all the entries {passed}?",
             *_about_turn(fault),
         ]
     if weakness.usual and weakness.odd:
         really = " and ".join(f"`{name}` = {brief(weakness.usual[name])}" for name in weakness.odd)
         name, changer = next(iter(weakness.odd.items()))
+        what = f"says what `{name}` holds after any number of turns."
+        if f"old_{name}" in weakness.usual and inputs.sides(weakness.usual[name]):
+            what = (
+                f"rules that out. Between them, the clauses must cover every entry of `{name}`: "
+                f"those that are done, and those that are still as in `old_{name}`."
+            )
+        elif name not in weakness.unmentioned:
+            what = f"says enough about `{name}` to rule that out."
         return [
-            f"At the same point, a real run has {really}. {add_a_clause(changer)} that says what "
-            f"`{name}` holds after any number of turns.",
+            f"When a real run has got this far, it has {really}. "
+            f"{add_a_clause(changer)} that {what}",
             *_about_turn(fault),
         ]
     if weakness.unmentioned:
@@ -180,7 +208,9 @@ def _about_turn(fault: Failure) -> list[str]:
     loop = fault.before.loop
     if not isinstance(loop.node, ast.For) or loop.counter:
         return []
-    return ["This loop has no index, so ask for `turn`, the number of turns that it has finished."]
+    return [
+        "This loop has no index, but a clause can ask for `turn`: how many turns it has finished."
+    ]
 
 
 def on_unknown(left: list[Goal], contract: Contract, timed_out: bool) -> list[str]:

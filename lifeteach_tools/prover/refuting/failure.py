@@ -32,7 +32,7 @@ class Weakness:
 
     usual: Variables | None  # a real run's state at the same point, if it gets that far
     odd: dict[str, Loop]  # the variables that differ from it, and the loop that must explain each
-    bound: str | None  # such as "0 <= k": true at this head in every test, but false here
+    missing: Claim | None  # such as `0 <= k`: true at this head in every test, but false here
     left_early: bool  # whether a real run has returned, or broken out, before this point
     unmentioned: list[str]  # variables that the loop carries, and that no clause asks for
     indices: list[str]  # variables that say how far the loop has got
@@ -55,6 +55,7 @@ class Failure:
     measure: StuckMeasure | None = None
     weakness: Weakness | None = None  # only when the run began from a state of the solver's
     requirement: str | None = None  # such as "n >= 0": with that required, every test passes
+    only_at_exit: bool = False  # whether the invariant was false only at the loop's last head
 
     @property
     def blames_contract(self) -> bool:

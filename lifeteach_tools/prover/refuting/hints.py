@@ -2,17 +2,19 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 
 from lifeteach_tools.prover.clauses import holds, needs, truth
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.measures import guessed_claim
+from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.refuting.failure import Failure, Weakness
 from lifeteach_tools.prover.refuting.reasons import Truth
 from lifeteach_tools.prover.refuting.runs import Jump, Run, Visit
-from lifeteach_tools.prover.refuting.testing import Tester
+from lifeteach_tools.prover.refuting.testing import Test, Tester
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import assigned_in, define, names_in
-from lifeteach_tools.running.values import same
+from lifeteach_tools.running.values import Arguments, same
 
 OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.Lt: ast.GtE,
@@ -29,11 +31,17 @@ def weakness(before: Visit, jumps: list[Jump], real: Run, tester: Tester) -> Wea
     loop = before.loop
     outer_turns = [n for n in before.state if n.startswith("turn_") and n != f"turn_{loop.number}"]
     visits = [v for v in real.visits if v.loop == loop and _agree(v, before, outer_turns)]
-    # The solver cannot know how many turns a `while` loop has taken, so go by what it tests.
-    progress = ["turn"]
-    if isinstance(loop.node, ast.While):
-        progress = [n for n in _indices(loop) or loop.variables if type(before.state.get(n)) is int]
-    usual = next((visit.state for visit in visits if _agree(visit, before, progress)), None)
+    # The solver cannot know how many turns a `while` loop has taken, so go by its indices.
+    indices = [name for name in _indices(loop) if type(before.state.get(name)) is int]
+    clock = indices if isinstance(loop.node, ast.While) else ["turn"]
+    alike = (v for names in (clock, clock[:1]) for v in visits if _agree(v, before, names))
+    usual = next((visit.state for visit in alike), None)
+    left_early = False
+    if visits and not usual and not real.error:
+        reached = [visit.state.get(clock[0], 0) for visit in visits]
+        beyond = not min(reached) <= before.state[clock[0]] <= max(reached)
+        searches = isinstance(getattr(loop.node, "test", None), ast.BoolOp)  # k < n and a[k] != 0
+        left_early = beyond and (searches or not visits[-1].last)
     carried = {
         name: jump.loop  # of nested loops that both change it, the inner one
         for jump in jumps
@@ -48,10 +56,10 @@ def weakness(before: Visit, jumps: list[Jump], real: Run, tester: Tester) -> Wea
             for name, changer in carried.items()
             if usual and name in usual and not same(before.state[name], usual[name])
         },
-        bound=_missing_bound(before, tester.visits),
-        left_early=not usual and bool(visits) and not visits[-1].last and not real.error,
+        missing=_missing_clause(before, tester),
+        left_early=left_early,
         unmentioned=[name for name in carried if carried[name] == loop and name not in asked],
-        indices=_indices(loop),
+        indices=indices,
         unreachable=not real.error and len(real.visits) == real.arrivals,
     )
 
@@ -69,12 +77,20 @@ def _indices(loop: Loop) -> list[str]:
     return sorted(name for name in names if not loop.starts_afresh(name))
 
 
-def _missing_bound(before: Visit, real: list[Visit]) -> str | None:
-    states = [visit.state for visit in real if visit.loop == before.loop]
-    for bound in _bounds(before.loop):
-        claim = guessed_claim(before.loop, bound)
-        if truth(claim, before.state) is Truth.FALSE and all(holds(claim, s) for s in states):
-            return bound if states else None
+def _missing_clause(before: Visit, tester: Tester) -> Claim | None:
+    """Find a clause that rules this state out, and that was true of every real one.
+
+    It may be a bound, or one that the user has written for an outer loop or for `ensures`.
+    """
+    loop = before.loop
+    contract = tester.contract
+    states = [visit.state for visit in tester.visits if visit.loop == loop]
+    outer = contract.invariants.get(loop.parent, ()) if loop.parent else ()
+    bounds = (guessed_claim(loop, bound) for bound in _bounds(loop))
+    for claim in chain(bounds, outer, contract.ensures):
+        if states and truth(claim, before.state) is Truth.FALSE:
+            if all(holds(claim, state) for state in states):
+                return claim
     return None
 
 
@@ -98,7 +114,19 @@ def _bounds(loop: Loop) -> Iterator[str]:
                 yield from (f"{name} < len({node.value.id})", f"{name} <= len({node.value.id})")
 
 
-def requirement(wrong: Failure, tester: Tester) -> str | None:
+def only_at_exit(fault: Failure, tester: Tester) -> bool:
+    """Say whether a false invariant is true at every head but the last, as `k < n` would be."""
+
+    def fails_earlier(args: Arguments) -> Failure | None:
+        other = tester.first_fault(args)
+        return other if other and other.after and not other.after.last else None
+
+    return bool(fault.after and fault.after.last) and not tester.first(
+        fails_earlier, tester.trials(40)
+    )
+
+
+def requirement(wrong: Failure, test: Test, tester: Tester) -> str | None:
     """Find a condition for `requires` that rules out this input, and any other that fails."""
     match wrong.refusal:
         case ast.Assert(test):
@@ -110,7 +138,7 @@ def requirement(wrong: Failure, tester: Tester) -> str | None:
         clause = define(f"clause = {text}", "clause", {})
         if not holds(clause, tester.starting(wrong.args)):
             trials = [args for args in tester.trials() if holds(clause, tester.starting(args))]
-            if trials and not tester.first(tester.wrong_result, trials):
+            if trials and not tester.first(test, trials):
                 return text
     return None
 

@@ -11,6 +11,7 @@ from lifeteach_tools.prover.clauses import Variables, needs
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.refuting import pitfalls
 from lifeteach_tools.prover.refuting.failure import Failure
+from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import names_in, parameters
 from lifeteach_tools.running.values import brief, same
 
@@ -26,7 +27,9 @@ def worth_showing(failure: Failure, state: Variables, contract: Contract) -> dic
         if visit and state is visit.state:
             going_on = visit is failure.before and not visit.last
             loop = visit.loop
-            names = [n for n in loop.variables if not (going_on and loop.starts_afresh(n))]
+            stale = _stale(loop)
+            names = [n for n in loop.variables if n not in stale]
+            names = [n for n in names if not (going_on and loop.starts_afresh(n))]
             if isinstance(loop.node, ast.For) and not loop.counter:
                 names.append("turn")
     asked = [name for claim, _ in failure.broken for name in needs(claim.clause)]
@@ -36,6 +39,12 @@ def worth_showing(failure: Failure, state: Variables, contract: Contract) -> dic
         for name in (*names, *asked)
         if name in state and name not in olds and not callable(state[name])
     }
+
+
+def _stale(loop: Loop) -> set[str]:
+    """Name the `for` variables that, at this head, only hold what is left from an earlier turn."""
+    targets = [node.target for node in ast.walk(loop.node) if isinstance(node, ast.For)]
+    return names_in(targets, ast.Store) - {loop.counter}
 
 
 def draw(failure: Failure, contract: Contract) -> list[Panel]:

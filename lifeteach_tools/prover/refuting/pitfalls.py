@@ -45,14 +45,16 @@ def reassigned(contract: Contract) -> list[str]:
 def as_passed(contract: Contract) -> Contract | None:
     """Return the contract with `old_b` for each `b` that `ensures` may have meant as it was passed.
 
-    A clause that asks for both `b` and `old_b` plainly knows the difference, and is left alone.
+    A clause that asks for both `b` and `old_b` plainly knows the difference, and is left alone. So
+    is one such as `b == 0`, which asks for no result or list, and so must be about the end.
     """
     names = [name for name in reassigned(contract) if name not in mutable(contract)]
     ensures = []
     for claim in contract.ensures:
         asked = needs(claim.clause)
         olds = {n: f"old_{n}" for n in names if n in asked and f"old_{n}" not in asked}
-        ensures.append(replace(claim, names=olds))
+        about_the_outcome = {"result", *mutable(contract)}.intersection(asked)
+        ensures.append(replace(claim, names=olds) if about_the_outcome else claim)
     return replace(contract, ensures=ensures) if any(c.names for c in ensures) else None
 
 

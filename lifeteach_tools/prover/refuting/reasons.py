@@ -81,6 +81,16 @@ def strict(value: object) -> object:
     return _StrictString(value) if isinstance(value, str) else value
 
 
+def as_written(node: ast.AST) -> str:
+    """Write an expression out, without the second pair of brackets in `all((x for x in a))`."""
+    text = ast.unparse(node)
+    for part in ast.walk(node):
+        match part:
+            case ast.Call(_, [ast.GeneratorExp() as only], []):
+                text = text.replace(f"({ast.unparse(only)})", ast.unparse(only))
+    return text
+
+
 def explain(clause: Callable[..., object], arguments: dict[str, object], truth: Truth) -> Breach:
     """Follow a false clause, a statement at a time, down to the smallest part that is false."""
     search = _FalsePartFinder(arguments, Breach(truth))
@@ -90,7 +100,7 @@ def explain(clause: Callable[..., object], arguments: dict[str, object], truth: 
         pass
     except Exception as error:
         search.found.error = error
-        subject = f"`{ast.unparse(search.found.part)}`" if search.found.part else "it"
+        subject = f"`{as_written(search.found.part)}`" if search.found.part else "it"
         search.found.words = f"{subject} cannot be worked out ({error})"
     return search.found
 
@@ -206,13 +216,13 @@ class _FalsePartFinder:
                 self.describe(node)
 
     def describe(self, node: ast.expr) -> None:
-        self.found.words = f"`{ast.unparse(node)}` is {'true' if self.needed(node) else 'false'}"
+        self.found.words = f"`{as_written(node)}` is {'true' if self.needed(node) else 'false'}"
         sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
         values = {}
         for side in sides:
             with suppress(Exception):  # a chain of comparisons may have stopped before this side
                 if not isinstance(side, ast.Constant | ast.UnaryOp):
-                    values[ast.unparse(side)] = brief(self.value(side))
+                    values[as_written(side)] = brief(self.value(side))
         if values:
             facts = " and ".join(f"`{text}` is {value}" for text, value in values.items())
             self.found.words += f", as {facts}"

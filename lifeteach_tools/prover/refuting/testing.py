@@ -163,7 +163,9 @@ class Tester:
         if isinstance(run.error, CutOff) and not self.stops and len(self.cut_off) < MOST_UNFINISHED:
             seen = self.go(Run(function, args, self.loops, wraps=True))
             if never_stops(run.error.loop, seen.visits, self.readable, self.budget):
-                return Failure(Kind.ENDS, args, run.error.loop)
+                self.patience["heads"] = 0
+                early = [v for v in seen.visits if v.loop == run.error.loop and v.turn <= 10]
+                return Failure(Kind.ENDS, args, run.error.loop, before=early[-1])
             self.cut_off.append(args)
         self.go_on(run, "results")
         return self.call(self.ending, run, None)

@@ -4,7 +4,6 @@ Each message leads with who is at fault, goes on to the evidence, and ends with 
 which comes from advice.py. A line is a paragraph, and one that is indented is a line of code.
 """
 
-import ast
 from collections.abc import Iterator, Sequence
 
 from lifeteach_tools.pictures.panel import Panel
@@ -16,7 +15,7 @@ from lifeteach_tools.prover.proof import Cause, Party, Proof
 from lifeteach_tools.prover.refuting import advice, panels, pitfalls
 from lifeteach_tools.prover.refuting.advice import listed
 from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
-from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth
+from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth, as_written
 from lifeteach_tools.prover.refuting.testing import Tester
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import Place, parameters, raised_at
@@ -201,7 +200,8 @@ class Wording:
 
     def code_wrong(self, fault: Failure, wrong: Failure) -> Proof:
         """`wrong` is a run with a wrong result, and `fault` the first sign of trouble in one."""
-        lead = f"The code is wrong. {self.test(wrong)}"
+        scope = " for an input that the contract allows" if wrong.requirement else ""
+        lead = f"The code is wrong{scope}. {self.test(wrong)}"
         return self.refuted("code wrong", fault, lead, self.advice_on_code(fault, wrong))
 
     def advice_on_code(self, fault: Failure, wrong: Failure) -> list[str]:
@@ -234,6 +234,10 @@ class Wording:
             f"With {self.swaps()} in `ensures`, the code passes every test.",
         ]
         return self.contract_wrong(wrong, lines)
+
+    def misses_variable(self, wrong: Failure) -> Proof:
+        lead = "The contract uses a variable of your notebook's, in place of the function's own."
+        return self.contract_wrong(wrong, [f"{lead} {self.test(wrong)}"])
 
     def proves_another_thing(self, wrong: Failure) -> Proof:
         return _unsupported(
@@ -275,10 +279,10 @@ class Wording:
         where = f", for {_values(broken.breach.at)}" if broken.breach.at else ""
         why = broken.breach.words
         if broken.breach.truth is Truth.RETURNS_NOTHING:
-            why = "it gives None, which is neither true nor false"
+            return f"Here `{title(broken.claim.clause)}` gives None, not true or false"
         if _is_whole(broken):
             return f"Here {why}"
-        return f"In `{title(broken.claim.clause)}`{where}, {why}"
+        return f"In the clause `{title(broken.claim.clause)}`{where}, {why}"
 
     # The invariant is at fault
 
@@ -421,7 +425,10 @@ class Wording:
     def story(self, fault: Failure) -> list[str]:
         """Say where it went wrong, and in what state."""
         where = "for" if fault.weakness else "in a run of"
-        lines = [f"The obligation “{self.blamed(fault)}” fails {where} {self.call(fault.args)}."]
+        name = f"“{self.blamed(fault)}”"
+        if fault.error and not isinstance(fault.error, IndexError):
+            name += ", which also asks that nothing raises,"
+        lines = [f"The obligation {name} fails {where} {self.call(fault.args)}."]
         for heading, state in fault.states.items():
             if variables := panels.worth_showing(fault, state, self.contract):
                 lines.append(f"{heading}: {_values(variables)}.")
@@ -437,7 +444,7 @@ class Wording:
                 f"down on every turn. Here it {went}."
             ]
         if fault.kind is Kind.ENDS and fault.loop:
-            return ["Nothing ever makes this loop end.", *_at(fault.loop.place)]
+            return ["From that state on, this loop goes round for ever.", *_at(fault.loop.place)]
         if isinstance(fault.error, NegativeIndex):
             said = f"Here {fault.error}, so Python would count from the end."
             return [said, *_at(raised_at(fault.error))]
@@ -454,7 +461,7 @@ def _values(values: dict[str, object]) -> str:
 def _is_whole(broken: BrokenClause) -> bool:
     """Say whether the part that failed is all there is to a `lambda`, which needs no other name."""
     part = broken.breach.part
-    return part is not None and ast.unparse(part) == title(broken.claim.clause)
+    return part is not None and as_written(part) == title(broken.claim.clause)
 
 
 def _reason(broken: BrokenClause) -> str:
@@ -466,4 +473,6 @@ def _reason(broken: BrokenClause) -> str:
         line += f", for {', '.join(f'{name} = {brief(at)}' for name, at in breach.at.items())}"
     if claim.clause.__doc__:
         line += f": {wording(claim.clause)}"
-    return f"{line}\nHere {breach.words}." if breach.words else line
+    if not breach.words:
+        return line
+    return f"{line}{'' if claim.clause.__doc__ else '.'} Here {breach.words}."
