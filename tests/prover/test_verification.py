@@ -36,11 +36,11 @@ def test_trial_division_is_proved():
 
 def test_the_solver_still_knows_what_division_is():
     def proves(claim):
-        contract = {"requires": [lambda b: b > 0], "ensures": [claim], "example": (7, 2)}
+        contract = {"requires": [lambda b: b != 0], "ensures": [claim], "example": (7, 2)}
         return is_proved(specification(lambda a, b: (a // b, a % b), **contract))
 
     assert proves(lambda a, b, result: result[0] * b + result[1] == a)
-    assert not proves(lambda result: result[1] > 0)
+    assert not proves(lambda result: result[1] >= 0)
 
 
 def test_the_solver_runs_where_there_are_no_threads(monkeypatch):

@@ -18,6 +18,7 @@ from lifeteach_tools.running.watchdog import HAS_THREADS
 # Effort is counted in the solver's own steps, so a busy machine changes no answer.
 QUICK = 300_000
 THOROUGH = 6_000_000
+WITH_DIVISION = 1_000_000  # such steps are slow, and this limit should come before the clock's
 
 
 @contextmanager

@@ -7,7 +7,7 @@ Any other answer, "unknown" included, leaves it open.
 from collections.abc import Collection, Iterable
 
 from lifeteach_tools.prover.model.goals import Goal
-from lifeteach_tools.prover.model.solver import QUICK, THOROUGH, Solver
+from lifeteach_tools.prover.model.solver import QUICK, THOROUGH, WITH_DIVISION, Solver
 from lifeteach_tools.prover.model.specification import Claim, Specification
 from lifeteach_tools.prover.model.symbolic.state import State
 from lifeteach_tools.prover.model.symbolic.terms import Formula, negate
@@ -48,20 +48,23 @@ class Verification:
                 if all(solver.possible(negate(option)) for option in goal.options):
                     unproved.append(goal)
         if self.state.logic.division_axioms:
-            return [goal for goal in unproved if not self._proves(goal, QUICK, matching=True)]
+            return [goal for goal in unproved if not self._proves(goal, QUICK)]
         return unproved
 
     def try_harder(self, effort: int = THOROUGH, skip: Collection[Goal] = ()) -> None:
         """Let the solver search for instances by itself, on each open goal but those to skip."""
         skipped = {goal.key for goal in skip}
         for goal in [goal for goal in self.open if goal.key not in skipped]:
-            if self._proves(goal, effort, matching=False):
+            if self._proves(goal, effort):
                 self.open.remove(goal)
 
-    def _proves(self, goal: Goal, effort: int, matching: bool) -> bool:
+    def _proves(self, goal: Goal, effort: int) -> bool:
         """Try one goal by itself, and this time tell the solver what division means."""
-        facts = premises(self.state, goal.facts, self.kept) + self.state.logic.division_axioms
-        solvers = (Solver([*facts, negate(o)], self.budget, effort, matching) for o in goal.options)
+        division = self.state.logic.division_axioms
+        facts = premises(self.state, goal.facts, self.kept) + division
+        if division:
+            effort = min(effort, WITH_DIVISION)
+        solvers = (Solver([*facts, negate(option)], self.budget, effort) for option in goal.options)
         return not all(solver.possible() for solver in solvers)
 
     def requires_can_hold(self, longer_than: int | None = None) -> bool:

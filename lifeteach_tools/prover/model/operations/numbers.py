@@ -140,7 +140,8 @@ def arithmetic(state: State, operation: Operation, a: Num, b: Num) -> Num:
 def _divide(state: State, operation: Operation, a: Term, b: Term, kinds: Kinds) -> Term:
     by_numpy = either(*(when for kind, when in kinds.items() if kind not in (int, float)))
     require(state, either(by_numpy, b != 0), Hazard.DIVISION)  # NumPy only warns
-    exact = state.logic.divided(floor_divide if operation is operator.floordiv else remainder, a, b)
+    quotient, rest = state.logic.divmod(a, b)
+    exact = quotient if operation is operator.floordiv else rest
     if operation is operator.mod and not isinstance(b, int):  # `(k + 1) % n` needs no division
         once_round = ite(a < 0, a + b, ite(a < b, a, a - b))
         exact = ite(state.decided(between(-b, a, 2 * b)), once_round, exact)

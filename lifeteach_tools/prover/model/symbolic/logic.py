@@ -4,7 +4,6 @@ For a proof they are quantifiers, and functions with axioms. To find a counterex
 length is kept `small` and they are written out in full, which leaves the solver plain arithmetic.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
@@ -18,6 +17,7 @@ from lifeteach_tools.prover.model.symbolic.terms import (
     between,
     both,
     context,
+    floor_divide,
     greatest,
     implies,
     ite,
@@ -56,7 +56,7 @@ class Logic:
         self.small = small
         self.instances = small + 1  # how many values of a bound variable are written out
         self.axioms: list[Formula] = []  # definitions, which are true wherever they are needed
-        self.division_axioms: list[Formula] = []  # held back at first: see `divided`
+        self.division_axioms: list[Formula] = []  # held back at first: see `divmod`
         self._defined: dict[str, z3.FuncDeclRef] = {}
         self._serial = count()
         self._triggers: dict[frozenset[int], dict[int, z3.ExprRef]] = {}
@@ -184,24 +184,23 @@ class Logic:
             self.axioms.append(z3.ForAll([b, e], law, patterns=[outer(b, e)]))
         return self._defined["power"](base, exponent)
 
-    def divided(self, operation: Callable[[Term, Term], Term], top: Term, bottom: Term) -> Term:
-        """Return a `floor_divide` or a `remainder`, which the solver may treat as uninterpreted.
+    def divmod(self, top: Term, bottom: Term) -> tuple[Term, Term]:
+        """Return `top // bottom` and `top % bottom`, as uninterpreted functions if need be.
 
-        It is very slow to divide by an unknown, and seldom needs to: trial division is correct
-        whatever `%` means. So the definition is kept apart, for goals that are left without it.
+        The solver is very slow to divide by an unknown, and seldom needs to: trial division is
+        correct whatever `%` means. So the definition is kept for goals that are left without it.
         """
         if self.small or isinstance(bottom, int):
-            return operation(top, bottom)
-        name = operation.__name__
-        if name not in self._defined:
+            return floor_divide(top, bottom), remainder(top, bottom)
+        if not self.division_axioms:
             a, b = map(named, "ab")
-            result = self.uninterpreted(name, a, b)
-            definition = implies(b != 0, result == operation(a, b))
-            self.division_axioms.append(z3.ForAll([a, b], definition, patterns=[result]))
-            if operation is remainder:
-                in_range = implies(b > 0, between(0, result, b))
-                self.axioms.append(z3.ForAll([a, b], in_range, patterns=[result]))
-        return self.uninterpreted(name, top, bottom)
+            whole = self.uninterpreted("//", a, b)
+            rest = self.uninterpreted("%", a, b)
+            in_range = ite(b > 0, between(0, rest, b), between(0, -rest, -b))
+            self.axioms.append(z3.ForAll([a, b], implies(b != 0, in_range), patterns=[rest]))
+            definition = implies(b != 0, a == b * whole + rest)
+            self.division_axioms.append(z3.ForAll([a, b], definition, patterns=[whole, rest]))
+        return self.uninterpreted("//", top, bottom), self.uninterpreted("%", top, bottom)
 
 
 def _solved(test: z3.ExprRef, p: Term) -> Term | None:
