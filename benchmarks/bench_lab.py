@@ -1,14 +1,17 @@
-"""Run All, the live board and the stepper, in real JupyterLab under Chromium."""
+"""Run All and the widgets in real JupyterLab, and a first visit to the live site."""
 
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 from common import report
-from support import STUDENT, program
-from support.lab import lab
+from support import STUDENT
+from support.lab import NotebookPage, browser_page, lab, static_server
 
 from lifeteach.measure import seconds
+from lifeteach_tools.classroom.export.export import export
+from lifeteach_tools.classroom.handout import lesson_of
 
 SETUP = "import numpy as np, lifeteach as lt; random = np.random.default_rng(0).random"
 SCRUB = """async (canvas) => {
@@ -30,19 +33,49 @@ SCRUB = """async (canvas) => {
 
 
 def main():
-    with tempfile.TemporaryDirectory() as home, lab(Path(home), program("chromium")) as session:
+    in_jupyterlab()
+    in_the_browser()
+
+
+def in_the_browser():
+    """Time a first visit, with an empty cache, to a local server that compresses nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            export(Path(folder), ["practical"], live=True)
+        except ValueError as error:
+            print(f"| The live site | not measured: {error} | |")
+            return
+        with static_server(folder) as (address, sent), browser_page() as page:
+            practical = NotebookPage(page)
+            start = time.perf_counter()
+
+            def reached(what):
+                report(f"Live site, from the link to {what}", time.perf_counter() - start, "s")
+                report("Fetched by then", sum(size for _, size in sent) / 1e6, "MB")
+
+            page.goto(f"{address}/live/lab/index.html?path=practical.ipynb")
+            practical.wait_until_open()
+            for source in ("import lifeteach", "def new_board", "lt.check(new_board)"):
+                practical.run(source)
+            reached("the first check")
+            practical.run("lt.prove(")
+            reached("the first proof")
+
+
+def in_jupyterlab():
+    with tempfile.TemporaryDirectory() as home, lab(Path(home)) as session:
         for path in STUDENT:
             session.open(path.name)
-            report(f"Run All, lesson {path.name[:2]}", seconds(session.run_all), "s", at_most=20)
+            report(f"Run All, lesson {lesson_of(path)}", seconds(session.run_all), "s", at_most=20)
 
         session.new("live.ipynb", SETUP, "lt.live(random((1000, 1000)) < 0.35)")
         session.run_all()
         canvas = session.widget("lt.live").locator("canvas")
         session.widget("lt.live").get_by_role("button", name="Play").click()
         first = int(canvas.get_attribute("data-frames"))
-        time = seconds(session.page.wait_for_timeout, 5000)
+        elapsed = seconds(session.page.wait_for_timeout, 5000)
         frames = int(canvas.get_attribute("data-frames")) - first
-        report("Live board, 1000 x 1000", frames / time, "frames a second", at_least=20)
+        report("Live board, 1000 x 1000", frames / elapsed, "frames a second", at_least=20)
 
         session.new("scrub.ipynb", SETUP, "lt.stepper(lt.step_in_place, random((20, 20)) < 0.35)")
         session.run_all()

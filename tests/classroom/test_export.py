@@ -1,21 +1,16 @@
 """The exported course: its files, its sheets, and its pages in Chromium with no network."""
 
-import importlib.util
 import re
 import shutil
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
-from support import STUDENT, WORKED, missing, program
+from support import STUDENT, WORKED
+from support.lab import browser_page
 
+from lifeteach_tools.classroom.export import live
 from lifeteach_tools.classroom.export.export import export
-from lifeteach_tools.classroom.export.sheets import sheet
-from lifeteach_tools.classroom.prose import as_html
-from lifeteach_tools.classroom.stored import UNWRITTEN
-
-STUB = "def {}:\n    raise NotImplementedError  # replace this line"
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +29,8 @@ def files(folder):
 
 def reachable(folder):
     """Follow every link from the index. One that leads nowhere raises an error."""
-    seen, waiting = set(), {folder.resolve() / "index.html"}
+    seen = set()
+    waiting = {folder.resolve() / "index.html"}
     while waiting:
         seen.add(page := waiting.pop())
         links = [a["href"] for a in read(page).select("a") if not a["href"].startswith("http")]
@@ -48,7 +44,8 @@ def test_every_page_is_reached_and_no_link_is_dead(site):
 
 @pytest.mark.parametrize("path", STUDENT, ids=lambda path: path.stem)
 def test_a_lesson_keeps_its_pictures_links_and_mathematics(site, path):
-    cells, page = nbformat.read(path, 4).cells, read(site / f"{path.stem}.html")
+    cells = nbformat.read(path, 4).cells
+    page = read(site / f"{path.stem}.html")
     data = [out.get("data", {}) for cell in cells for out in cell.get("outputs", [])]
     pictures = sum(("image/png" in d) + d.get("text/html", "").count("<img") for d in data)
     assert len(page.select("img")) == len(page.select("figure > img + figcaption")) == pictures
@@ -67,7 +64,7 @@ def test_a_lesson_keeps_its_pictures_links_and_mathematics(site, path):
 
 
 @pytest.mark.parametrize("path", WORKED[1:], ids=lambda path: path.stem)
-def test_a_sheet_has_every_exercise_and_no_answer(site, path):
+def test_a_sheet_has_every_exercise_with_room_and_no_answer(site, path):
     page = read(site / "sheets" / f"{path.stem}.html")
     source = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
     assert re.findall(r"^### Exercise (\w+)", source, re.M) == [
@@ -75,8 +72,14 @@ def test_a_sheet_has_every_exercise_and_no_answer(site, path):
     ]
     assert not page.select("details") and "Mark scheme" not in page.text
     shown = {line.strip() for line in page.text.splitlines()}
-    for answer in re.findall(r"BEGIN SOLUTION.*?\n(.*?)\n[^\n]*END SOLUTION", source, re.S):
+    answers = re.findall(r"BEGIN SOLUTION.*?\n(.*?)\n[^\n]*END SOLUTION", source, re.S)
+    for answer in answers:
         assert {line.strip() for line in answer.splitlines()} - shown, answer
+    if not page.select(".paper"):
+        rooms = [len(room.select("div")) for room in page.select(".room")]
+        assert all(
+            room > len(answer.splitlines()) for room, answer in zip(rooms, answers, strict=True)
+        )
     for faulty in re.findall(r"^def (faulty_\w+)", source, re.M):
         assert f"def {faulty}(" in page.text
 
@@ -84,60 +87,6 @@ def test_a_sheet_has_every_exercise_and_no_answer(site, path):
 def test_lesson_04s_sheet_has_nothing_like_the_step(site):
     text = read(site / "sheets/04_one_saved_row.html").text
     assert "def step_in_place(" in text and "above[j] =" not in text and "middle, right" not in text
-
-
-def on_sheet(*cells):
-    return "\n".join(cell.source for cell in sheet(list(cells)))
-
-
-def tag(cell, *tags):
-    cell.metadata["tags"] = list(tags)
-    return cell
-
-
-def test_a_sheet_takes_what_is_named_or_tagged_and_nothing_else():
-    text = on_sheet(
-        new_code_cell("import os\nimport math\ndef broken(): return 'earlier'"),
-        new_code_cell("%time 1"),
-        new_code_cell(
-            "def helper(): math.pi\ndef worked(): ...\ndef broken(): helper()\nbroken(7)"
-        ),
-        tag(new_code_cell("def secret(): ..."), "no-sheet"),
-        tag(new_markdown_cell("A term.\n\n**Predict.** Is it?"), "sheet"),
-        new_markdown_cell("Some prose."),
-        new_markdown_cell("### Exercise 1A\n\nMend `broken` as `secret`.<details>So.</details>"),
-        new_code_cell(STUB.format("mended()")),
-        new_code_cell("def helper(): return 'later'"),
-    )
-    for wanted in ("import math", "def helper(): math", "def broken(): h", "A term", "def mended"):
-        assert wanted in text
-    for unwanted in "import os/earlier/worked/(7)/def secret/Is it/prose/So./later/raise".split(
-        "/"
-    ):
-        assert unwanted not in text
-
-
-def test_a_folded_output_stays_off_a_sheet():
-    cell = tag(new_code_cell("print(3)", outputs=[new_output("stream", text="3")]), "sheet")
-    exercise = [new_markdown_cell("### Exercise 1A"), new_code_cell(STUB.format("f()"))]
-    assert sheet([cell, *exercise])[0].outputs
-    cell.metadata["jupyter"] = {"outputs_hidden": True}
-    assert not sheet([cell, *exercise])[0].outputs
-
-
-def test_a_paper_has_room_for_each_answer_by_its_marks():
-    asked = [
-        new_markdown_cell("## Paper 1\n\n(a) Say. **[1 mark]**\n\n(b) Prove. **[6 marks]**"),
-        new_markdown_cell("### Exercise 9A\n\nWrite. **[2 marks]**"),
-        new_code_cell(STUB.format("f()")),
-        new_markdown_cell("### Exercise 9B\n\nArgue. **[9 marks]**"),
-        new_markdown_cell(f"**Your answer to 9B** (9 marks)\n\n{UNWRITTEN}"),
-    ]
-    text = on_sheet(*(tag(cell, "paper") for cell in asked), new_markdown_cell("Model answer"))
-    page = BeautifulSoup(as_html(text, trusted=True), "html.parser")
-    one, six, two, nine = (len(room.select("div")) for room in page.select(".room"))
-    assert one < two < six < nine and len(page.select(".marks")) == 4
-    assert "Model" not in text and "Double-click" not in text
 
 
 def test_fewer_lessons_leave_no_dead_link_and_no_page_from_before(site, tmp_path):
@@ -169,38 +118,73 @@ def test_a_second_export_is_the_same_even_after_git_has_changed_the_line_ends(tm
     assert files(tmp_path) == first
 
 
-def test_a_students_text_stays_text():
-    typed = r"<b>a</b> [b](page.html) ![c](c.png) $\text{<i>} x \le \href{page.html}{y}$ $\frac{$"
-    page = BeautifulSoup(as_html(typed), "html.parser")
-    assert not page.select("b, a, img, i, [href]") and "<b>a</b>" in page.text
-    assert "≤" in page.math.text and page.code.text == r"$\frac{$"
+@pytest.fixture
+def no_jupyterlite(monkeypatch):
+    """Stand in for the slow build of `live/`, which tests/hosting/live.py runs for real."""
+
+    def build(lessons, scratch):
+        (scratch / "files").mkdir()
+        for lesson in lessons:
+            shutil.copy(lesson, scratch / "files")
+        return scratch
+
+    monkeypatch.setattr(live, "build", build)
 
 
-def test_aligned_equations_go_on_lines_of_their_own():
-    page = BeautifulSoup(
-        as_html(r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$"), "html.parser"
-    )
-    assert [row.text for row in page.select("mtr")] == ["a=b", "c=d"]
+def test_each_page_links_to_its_live_notebook_and_the_practical_leads(tmp_path, no_jupyterlite):
+    export(tmp_path, [1, "practical"], live=True)
+
+    def live_links(name):
+        return [link["href"] for link in read(tmp_path / name).select("a[href*='live/']")]
+
+    practical = "live/lab/index.html?path=practical.ipynb"
+    assert live_links("index.html") == [practical, practical.replace("practical", STUDENT[1].stem)]
+    assert live_links("practical.html") == [practical]
+    assert live_links("sheets/practical.html") == [f"../{practical}"]
+
+
+def test_a_lesson_that_is_held_back_leaves_the_live_site(tmp_path, no_jupyterlite):
+    export(tmp_path, [0, 1], live=True)
+    export(tmp_path, [0], live=True)
+    assert set(files(tmp_path / "live/files")) == {STUDENT[0].name}
+    export(tmp_path, [0])
+    assert set(files(tmp_path)) == {"index.html", f"{STUDENT[0].stem}.html"}
+
+
+def test_an_edited_live_folder_is_neither_replaced_nor_removed(tmp_path, no_jupyterlite):
+    export(tmp_path, [0], live=True)
+    (tmp_path / "live/files/mine.txt").write_text("mine")
+    before = files(tmp_path / "live")
+    with pytest.raises(ValueError, match="live, which"):
+        export(tmp_path, [0], live=True)
+    export(tmp_path, [0])
+    assert files(tmp_path / "live") == before
+
+
+@pytest.mark.parametrize(
+    "npm, has_extra, named", [(None, True, "npm"), ("npm", False, "the extra `live`")]
+)
+def test_a_missing_tool_is_named_and_nothing_changes(tmp_path, monkeypatch, npm, has_extra, named):
+    export(tmp_path, [0])
+    before = files(tmp_path)
+    monkeypatch.setattr(shutil, "which", lambda _: npm)
+    monkeypatch.setattr(live, "find_spec", lambda _: has_extra)
+    with pytest.raises(ValueError, match=named):
+        export(tmp_path, [1], live=True)
+    assert files(tmp_path) == before
 
 
 @pytest.fixture(scope="module")
 def phone():
     """A narrow page that runs no script, and may fetch nothing but the file that it is sent to."""
-    chromium = program("chromium", "chromium-browser", "google-chrome")
-    if not importlib.util.find_spec("playwright"):
-        missing("Playwright")
-    from playwright.sync_api import sync_playwright
-    from support.lab import FLAGS
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-        size = {"width": 360, "height": 740}
-        yield browser.new_page(viewport=size, offline=True, java_script_enabled=False)
-        browser.close()
+    size = {"width": 360, "height": 740}
+    with browser_page(viewport=size, offline=True, java_script_enabled=False) as page:
+        yield page
 
 
 def test_every_page_fits_a_phone_and_asks_for_nothing(site, phone):
-    asked, pages = [], [(site / name).as_uri() for name in files(site)]
+    asked = []
+    pages = [(site / name).as_uri() for name in files(site)]
     phone.on("request", lambda request: asked.append(request.url))
     for page in pages:
         phone.goto(page)

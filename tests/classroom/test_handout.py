@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -41,6 +42,36 @@ def test_a_week_at_a_time(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
+def test_the_practical_is_handed_out_like_a_lesson(tmp_path):
+    lifeteach("copy", tmp_path, "--lessons", "Practical,3", check=True)
+    assert names(tmp_path) == [STUDENT[3].name, "practical.ipynb"]
+
+
+def test_a_renamed_lesson_is_kept_and_a_blank_one_appears(tmp_path):
+    lifeteach("copy", tmp_path, "--lessons", "3", check=True)
+    first_try = (tmp_path / STUDENT[3].name).rename(tmp_path / "first try.ipynb")
+    first_try.write_text("my work")
+    lifeteach("copy", tmp_path, "--lessons", "3", check=True)
+    assert first_try.read_text() == "my work"
+    assert (tmp_path / STUDENT[3].name).read_bytes() == STUDENT[3].read_bytes()
+
+
+def test_starting_from_another_folder_says_where_the_first_is(tmp_path):
+    env = os.environ | {"JUPYTER_DATA_DIR": str(tmp_path / "data"), "PYTHONIOENCODING": "utf-8"}
+
+    def start_in(name):
+        (tmp_path / name).mkdir(exist_ok=True)
+        return lifeteach("copy", "--lessons", "0", cwd=tmp_path / name, env=env, check=True).stdout
+
+    first = tmp_path.resolve() / "Zoë's/my-lessons"
+    assert f'lab "{first}"' not in start_in("Zoë's")
+    assert f'lab "{first}"' in start_in("elsewhere")
+    shutil.rmtree(first)
+    assert str(first) not in start_in("elsewhere")
+    (tmp_path / "data/lifeteach-folders.txt").write_bytes(b"\xff")
+    assert "1 added" in start_in("with a damaged list")
+
+
 def test_a_console_that_lacks_a_letter(tmp_path):
     command = [sys.executable, "-m", "lifeteach", "copy", str(tmp_path / "Łukasz")]
     result = subprocess.run(
@@ -64,7 +95,7 @@ def test_whose_option_is_whose(words, ours, theirs):
 # The server is set up but never started, and the gateway is never called.
 SERVER = """
 import pathlib, sys
-from lifeteach.classroom.handout import server_for
+from lifeteach_tools.classroom.handout import server_for
 server = server_for(pathlib.Path.cwd(), "00.ipynb", sys.argv[1:])
 made = server.web_app.settings["kernel_websocket_connection_class"]()
 hooks = [server.contents_manager.pre_save_hook, *server.contents_manager._pre_save_hooks]

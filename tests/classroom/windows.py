@@ -1,4 +1,4 @@
-"""What only Windows shows. CI runs it under Wine: python run.py pytest tests/windows.py"""
+"""What only Windows shows. CI runs it under Wine: `bash .ci/run wine`."""
 
 import _winapi
 import csv
@@ -41,7 +41,8 @@ def test_lessons_are_copied_to_a_name_that_the_console_cannot_print(tmp_path):
 
 
 def test_marking_again_while_the_marks_are_open_replaces_all_or_nothing(tmp_path):
-    handins, out = tmp_path / "class", tmp_path / "marks"
+    handins = tmp_path / "class"
+    out = tmp_path / "marks"
     handins.mkdir()
     shutil.copy(WORKED[1], handins / "Łukasz.ipynb")
     shutil.copy(STUDENT[1], handins / "ann.ipynb")
