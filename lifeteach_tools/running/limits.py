@@ -28,7 +28,9 @@ MAX_PRINTED = 600  # characters kept from one call
 # or uses the solver, holds this lock, so that the two take turns.
 TURN = threading.RLock()
 _this_thread = threading.local()
-_work_clock = time.process_time if HAS_THREADS else time.monotonic  # a browser has only the latter
+# A browser cannot measure processor time, and its Python is several times slower. So there we
+# use the clock on the wall, and count five of its seconds as one.
+_work_clock = time.process_time if HAS_THREADS else lambda: time.monotonic() / 5
 
 
 class Stopped(BaseException):
