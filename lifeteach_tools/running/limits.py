@@ -138,7 +138,8 @@ class Limits:
             finally:
                 self.budget = None
                 use_tracer(previous_tracer)
-                self.watchdog.raise_if_fired()
+                if self.watchdog.has_fired():  # even if the function caught it and returned
+                    raise OutOfTime
         except BaseException as error:
             self.budget = None
             use_tracer(previous_tracer)

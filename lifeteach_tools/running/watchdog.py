@@ -17,11 +17,10 @@ class Watchdog:
         self._lock = threading.Lock()
         self._has_fired = False
 
-    def raise_if_fired(self) -> None:
-        """Raise the exception if it was sent since the last call. None is on its way afterwards."""
+    def has_fired(self) -> bool:
+        """Say whether the exception was sent since `reset`. None is still to be sent afterwards."""
         with self._lock:
-            if self._has_fired:
-                raise self._exception
+            return self._has_fired
 
     def reset(self) -> None:
         self._has_fired = False
