@@ -15,13 +15,12 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lifeteach import guards, tuning
 from lifeteach.board import AnyBoard, Board
+from lifeteach.tuning import Flat
 
 Bits = Any  # one word, or an array of words: the same code serves both
-Flat = NDArray[Any]  # uint64 words
 
 BAND = 16_000  # words worked on together: few enough for the results to stay in the CPU's cache
 TOGETHER = 16  # generations that share one trip through the board
@@ -56,14 +55,19 @@ def band_by_words(band: Flat, above: Flat, keep: Flat, scratch: Flat) -> None:
     """
     stride = above.shape[1]
     size = len(band) - stride - 2
-    ones, twos = scratch[0], scratch[1]  # sums of three, starting at the row above the band...
-    ones_here, twos_here = ones[stride:], twos[stride:]  # ...at its first row...
-    ones_below, twos_below = ones[2 * stride :], twos[2 * stride :]  # ...and at its second
+    ones = scratch[0]  # sums of three, starting at the row above the band...
+    twos = scratch[1]
+    ones_here = ones[stride:]  # ...at its first row...
+    twos_here = twos[stride:]
+    ones_below = ones[2 * stride :]  # ...and at its second
+    twos_below = twos[2 * stride :]
     for k in range(size + stride):
         _, (ones_here[k], twos_here[k]) = row_sums(band[k], band[k + 1], band[k + 2])
     for k in range(stride):
-        ones[k], twos[k] = above[0, k], above[1, k]
-        above[0, k], above[1, k] = ones[size + k], twos[size + k]
+        ones[k] = above[0, k]
+        twos[k] = above[1, k]
+        above[0, k] = ones[size + k]
+        above[1, k] = twos[size + k]
     for k in range(size):
         alive = band[k + 1]
         beside = ones_here[k] ^ alive, twos_here[k] & (ones_here[k] | ~alive)  # less the cell

@@ -17,7 +17,7 @@ class OffTheBoard(IndexError):
     """A cell is not on the board."""
 
 
-def whole_number(value: Any, name: str, least: int | None = None) -> int:
+def whole_number(value: object, name: str, least: int | None = None) -> int:
     """Return `value` as a Python int, which cannot overflow as NumPy's can."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
         raise TypeError(f"{name} must be a whole number, not the {type(value).__name__} {value!r}.")
@@ -37,7 +37,7 @@ def require_size(height: int, width: int) -> None:
         )
 
 
-def require_cells(board: Any, name: str = "board") -> tuple[int, int]:
+def require_cells(board: object, name: str = "board") -> tuple[int, int]:
     """Refuse anything but a rectangle of booleans. Return its height and width."""
     if isinstance(board, list):
         return _require_lists(board, name)
@@ -67,7 +67,8 @@ def _require_lists(board: list[Any], name: str) -> tuple[int, int]:
             raise ValueError(
                 f"{name} is ragged: row 0 has {len(board[0])} cells but row {i} has {len(row)}."
             )
-    height, width = len(board), len(board[0]) if board else 0
+    height = len(board)
+    width = len(board[0]) if board else 0
     require_size(height, width)
     for i, row in enumerate(board):
         if not set(map(type, row)) <= {bool, np.bool_}:
@@ -89,7 +90,7 @@ def require_board(board: Any, name: str = "board", *, writing: bool = False) -> 
     return height, width
 
 
-def require_window(board: Any, i: Any, j: Any, name: str = "board") -> tuple[int, int]:
+def require_window(board: Any, i: object, j: object, name: str = "board") -> tuple[int, int]:
     """Refuse a bad board or cell, for a function that reads only the 3 x 3 round that cell.
 
     Testing a list reads all of it, and these functions are called for every cell. So when the same
@@ -97,9 +98,9 @@ def require_window(board: Any, i: Any, j: Any, name: str = "board") -> tuple[int
     """
     global _last_list
     if board is _last_list:
-        i, j = whole_number(i, "The row"), whole_number(j, "The column")
-        if _is_sound_around(board, i, j):
-            return i, j
+        cell = whole_number(i, "The row"), whole_number(j, "The column")
+        if _is_sound_around(board, *cell):
+            return cell
     shape = require_board(board, name)
     if isinstance(board, list) and shape[0] * shape[1] > 64:
         _last_list = board
@@ -129,7 +130,8 @@ def _require_own_storage(array: np.ndarray, name: str, writing: bool) -> None:
 
 def require_pair(old: Any, new: Any) -> None:
     """Refuse two boards unless they have one shape and no storage in common."""
-    shape, new_shape = require_board(old, "old"), require_board(new, "new", writing=True)
+    shape = require_board(old, "old")
+    new_shape = require_board(new, "new", writing=True)
     if shape != new_shape:
         raise ValueError(f"new must have the same shape as old, {shape}, not {new_shape}.")
     if isinstance(old, list) and isinstance(new, list):
@@ -143,7 +145,7 @@ def require_pair(old: Any, new: Any) -> None:
         )
 
 
-def require_words(words: Any, *, writing: bool = False) -> tuple[int, int]:
+def require_words(words: object, *, writing: bool = False) -> tuple[int, int]:
     """Refuse anything but a packed board. Return its height, and how many bits a row has."""
     if not isinstance(words, np.ndarray) or words.dtype not in (np.uint32, np.int32):
         found = words.dtype if isinstance(words, np.ndarray) else type(words).__name__
@@ -154,9 +156,10 @@ def require_words(words: Any, *, writing: bool = False) -> tuple[int, int]:
     return words.shape[0], words.shape[1] * 32
 
 
-def require_cell(shape: tuple[int, int], i: Any, j: Any) -> tuple[int, int]:
+def require_cell(shape: tuple[int, int], i: object, j: object) -> tuple[int, int]:
     """Refuse a cell that is off a board of this shape. Return it as Python ints."""
-    row, column = whole_number(i, "The row"), whole_number(j, "The column")
+    row = whole_number(i, "The row")
+    column = whole_number(j, "The column")
     if not (0 <= row < shape[0] and 0 <= column < shape[1]):
         raise OffTheBoard(
             f"Cell ({row}, {column}) is off the board: rows run from 0 to {shape[0] - 1} "

@@ -3,15 +3,15 @@
 import time
 import tracemalloc
 from collections.abc import Callable
-from typing import Any
 
 
-def peak_bytes(function: Callable[..., Any], *args: Any, repeats: int = 3) -> int:
+def peak_bytes(function: Callable[..., object], *args: object, repeats: int = 3) -> int:
     """Return the most memory that `function(*args)` has allocated at any one time.
 
     Other threads allocate too, so this is the least of several runs.
     """
-    already, peaks = tracemalloc.is_tracing(), []
+    already = tracemalloc.is_tracing()
+    peaks = []
     tracemalloc.start()
     try:
         for _ in range(repeats):
@@ -25,7 +25,7 @@ def peak_bytes(function: Callable[..., Any], *args: Any, repeats: int = 3) -> in
     return min(peaks)
 
 
-def seconds(function: Callable[..., Any], *args: Any, repeats: int = 1) -> float:
+def seconds(function: Callable[..., object], *args: object, repeats: int = 1) -> float:
     """Return how long `function(*args)` takes: the least of `repeats` runs."""
     times = []
     for _ in range(repeats):

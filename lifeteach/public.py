@@ -12,11 +12,11 @@ from lifeteach import board as boards
 from lifeteach.bits import Words
 from lifeteach.board import AnyBoard, Board
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-GUARDED: dict[Callable[..., Any], Callable[..., Any]] = {}
+Function = TypeVar("Function", bound=Callable[..., object])
+GUARDED: dict[Callable[..., object], Callable[..., Any]] = {}
 
 
-def guarding(algorithm: Callable[..., Any]) -> Callable[[Function], Function]:
+def guarding(algorithm: Callable[..., object]) -> Callable[[Function], Function]:
     """Lend a guard its algorithm's help and source, so that `lt.step??` shows the algorithm."""
 
     def link(guard: Function) -> Function:
@@ -27,14 +27,15 @@ def guarding(algorithm: Callable[..., Any]) -> Callable[[Function], Function]:
     return link
 
 
-def bare(function: Callable[..., Any]) -> Callable[..., Any]:
+def bare(function: Callable[..., object]) -> Callable[..., Any]:
     """Return the algorithm behind one of these guards, or any other function as it is."""
     return next((inner for guard, inner in GUARDED.items() if guard is function), function)
 
 
 @guarding(boards.new_board)
 def new_board(height: int, width: int) -> Board:
-    height, width = guards.whole_number(height, "height"), guards.whole_number(width, "width")
+    height = guards.whole_number(height, "height")
+    width = guards.whole_number(width, "width")
     guards.require_size(height, width)
     return boards.new_board(height, width)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Flat = NDArray[Any]  # uint64 words
+Flat = NDArray[np.uint64]
 
 
 def words_in_row(width: int) -> int:
@@ -76,7 +76,10 @@ def band_by_slices(band: Flat, above: Flat, keep: Flat, scratch: Flat) -> None:
 
     ones, b = scratch[:2, :size]  # from the rows above
     ones_below, d = scratch[:2, 2 * stride : 2 * stride + size]
-    new, half, c, a = word[:size], ones_of_two[:size], twos_of_two[:size], spare[:size]
+    new = word[:size]
+    half = ones_of_two[:size]
+    c = twos_of_two[:size]
+    a = spare[:size]
     half ^= ones_below
     np.bitwise_xor(ones, ones_below, out=a)
     ones ^= half
@@ -94,7 +97,7 @@ def band_by_slices(band: Flat, above: Flat, keep: Flat, scratch: Flat) -> None:
     new.reshape(-1, stride)[:, -len(keep) :] &= keep
 
 
-def compiled(function: Any, *helpers: Any) -> Any:
+def compiled(function: Callable[..., None], *helpers: object) -> Any:
     """Compile a function, and the helpers that it calls, with Numba."""
     try:
         import numba.extending

@@ -43,10 +43,13 @@ class Runs:
 
     def add(self, line: Line, i: int, j: int, length: int = 1) -> None:
         if not self.runs:
-            self.top, self.left, self.bottom, self.right = i, j, i, j
+            self.top = self.bottom = i
+            self.left = self.right = j
         if i < self.top or j < self.left or i >= self.bottom or j + length > self.right:
-            self.top, self.left = min(self.top, i), min(self.left, j)
-            self.bottom, self.right = max(self.bottom, i + 1), max(self.right, j + length)
+            self.top = min(self.top, i)
+            self.left = min(self.left, j)
+            self.bottom = max(self.bottom, i + 1)
+            self.right = max(self.right, j + length)
             line.require_size(self.bottom - self.top, self.right - self.left)
         self.runs.extend((i, j, length))
 

@@ -1,6 +1,6 @@
 """Telling the formats apart by their content, and reading and writing files."""
 
-import codecs
+import json
 import os
 import re
 from pathlib import Path
@@ -27,7 +27,7 @@ def parse(text: str) -> Board:
     """Return the board that RLE, plaintext, Life 1.05, Life 1.06 or a typed picture describes."""
     if not isinstance(text, str):
         raise TypeError(f"parse needs text, not {type(text).__name__}. For a file, use lt.load.")
-    # Not splitlines(), which also splits at characters that occur in Latin-1 comments.
+    # Not splitlines(), which also splits at some characters that may be in a comment.
     raw = re.split(r"\r\n|\r|\n", text.replace("\ufeff", "").rstrip("\x1a"))
     lines = [Line(n, s.strip(), len(s) - len(s.lstrip())) for n, s in enumerate(raw, 1)]
     filled = [line for line in lines if line.text]
@@ -71,21 +71,6 @@ def is_bare_rle(content: list[Line]) -> bool:
     return bool(one_row and (len(content) == 1 or text.endswith("!") and text.strip("o!")))
 
 
-def decode(data: bytes) -> str:
-    """Read bytes as UTF-8, UTF-16 or UTF-32, or failing those as Latin-1."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", errors="replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if 0 in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", errors="replace")
-    data = data.removeprefix(codecs.BOM_UTF8)
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
-
-
 def load(path: str | os.PathLike[str]) -> Board:
     """Return the board in a pattern file, in any format that `parse` reads."""
     if isinstance(path, str) and "\n" in path:
@@ -93,8 +78,11 @@ def load(path: str | os.PathLike[str]) -> Board:
     file = Path(path).expanduser()
     if file.stat().st_size > MAX_BYTES:
         raise ValueError(f"{file.name} is too large: the limit is {MAX_BYTES // 2**20} MiB.")
+    data = file.read_bytes()
+    # This reads every form of Unicode. A Latin-1 letter becomes, say, \xe9: harmless in a comment.
+    text = data.decode(json.detect_encoding(data), "backslashreplace")
     try:
-        return parse(decode(file.read_bytes()))
+        return parse(text.replace(r"\xa0", " "))  # a no-break space, as copied from a web page
     except ValueError as error:
         raise ValueError(f"{file.name}, {error}") from None
 

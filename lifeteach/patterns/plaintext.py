@@ -7,7 +7,7 @@ import numpy as np
 from lifeteach.board import Board
 from lifeteach.patterns.common import Line
 
-STRAY = re.compile(r"[^.O#*X01,;\s]", re.I)
+STRAY = re.compile(r"\\x..|[^.O#*X01,;\s]", re.I)
 
 
 def undressed(text: str) -> str:

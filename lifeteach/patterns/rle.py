@@ -14,7 +14,7 @@ STARTS_HEADER = re.compile(r"x\s*=", re.I)
 HEADER = re.compile(r"x\s*=\s*([0-9]+)[\s,]+y\s*=\s*([0-9]+)(?![^\s,])[\s,]*(rule\s*=\s*)?", re.I)
 RULE = re.compile(r"(?:conway'?s\s+)?[^\s/:,]*(?:\s*[/:,]\s*[^\s/:,]*)*", re.I)
 POSITION = re.compile(r"#CXRLE\b.*?\bPos\s*=\s*(-?[0-9]+)\s*,\s*(-?[0-9]+)", re.I)
-TOKEN = re.compile(r"([0-9]+)|(\S)")
+TOKEN = re.compile(r"([0-9]+)|(\\x..|\S)")
 
 
 def read(lines: list[Line]) -> Board:
@@ -38,7 +38,8 @@ def read(lines: list[Line]) -> Board:
 
     runs, written = read_body(body, rule, (height, width))
     frame = (max(height, runs.bottom), max(width, runs.right)) if height and width else written
-    corner, shape = [0, 0], list(frame)
+    corner = [0, 0]
+    shape = list(frame)
     # Golly centres a bounded plane on (0, 0). Unless told where, it centres the header's box too,
     # but a box that is empty or does not fit goes in the plane's top left corner.
     fits = all(0 < n <= (size or n) for n, size in zip((height, width), rule.plane, strict=True))
@@ -46,7 +47,8 @@ def read(lines: list[Line]) -> Board:
     for axis, low, high in [(0, runs.top, runs.bottom), (1, runs.left, runs.right)]:
         if size := rule.plane[axis]:
             start = position[axis] if position else -(box[axis] // 2)
-            corner[axis], shape[axis] = -(size // 2) - start, size
+            corner[axis] = -(size // 2) - start
+            shape[axis] = size
             if runs.runs and not corner[axis] <= low < high <= corner[axis] + size:
                 raise first.error(
                     f"live cells lie outside the rule's bounded board of {size} "
@@ -61,7 +63,8 @@ def read_header(line: Line) -> tuple[int, int, str, str]:
     header = HEADER.match(line.text)
     if not header:
         raise line.cut_short("the header should look like x = 3, y = 2, rule = B3/S23")
-    spelt, rest = "", line.text[header.end() :]
+    spelt = ""
+    rest = line.text[header.end() :]
     if header[3] and (rule := RULE.match(rest)):
         spelt = rule[0]
         if "$" in spelt or "!" in spelt:  # pasted with no space before the body
@@ -77,13 +80,15 @@ def read_header(line: Line) -> tuple[int, int, str, str]:
 
 def items(lines: list[Line]) -> Iterator[tuple[Line, int, str]]:
     """Yield each count and its letter, up to the "!". A count may run over a line break."""
-    digits, counted = "", lines[0]
+    digits = ""
+    counted = lines[0]  # the line on which those digits are
     for line in lines:
         for number, letter in map(re.Match.groups, TOKEN.finditer(line.text)):
             if number and digits and counted is line:
                 raise line.error(f"two counts, {digits} and {number[:18]}, have no letter between.")
             if number:
-                digits, counted = digits + number, line
+                digits += number
+                counted = line
                 count = line.integer(digits)
             elif letter == "!":
                 break
@@ -100,15 +105,18 @@ def items(lines: list[Line]) -> Iterator[tuple[Line, int, str]]:
 
 def read_body(lines: list[Line], rule: Rule, stated: Cell) -> tuple[Runs, tuple[int, int]]:
     """Return the live cells, and the height and width that were written, dead cells included."""
-    live, dead = ("oace", "b.d") if rule.history else ("oaxyz", "b.")
-    runs, seen = Runs(), set()
+    live = "oace" if rule.history else "oaxyz"
+    dead = "b.d" if rule.history else "b."
+    runs = Runs()
+    seen = set()
     i = j = height = width = 0
     for line, count, letter in items(lines):
         seen.add(letter)
         if count > MAX_SIDE:
             line.require_size(*((count, 1) if letter == "$" else (1, count)))
         if letter == "$":
-            i, j = i + count, 0
+            i += count
+            j = 0
             continue
         if letter.lower() in live:
             runs.add(line, i, j, count)
@@ -119,7 +127,8 @@ def read_body(lines: list[Line], rule: Rule, stated: Cell) -> tuple[Runs, tuple[
         if letter in "AB" and not rule.history and {"A", "B"} <= seen:
             raise line.error("A and B are two live states of some other rule, which is not named.")
         j += count
-        height, width = i + 1, max(width, j)
+        height = i + 1
+        width = max(width, j)
     if not any("!" in line.text for line in lines):
         last = next((line for line in reversed(lines) if line.text), lines[0])
         if not width:
@@ -130,12 +139,13 @@ def read_body(lines: list[Line], rule: Rule, stated: Cell) -> tuple[Runs, tuple[
 
 def require_whole(last: Line, end: Cell, stated: Cell) -> None:
     """Judge a body with no closing "!", from where it ends and the size that its header states."""
-    (i, j), (height, width) = end, stated
+    i, j = end
+    height, width = stated  # both 0 if there is no header
     rows = i + 1 if j else i
     if rows < height:
         raise last.cut_short(f"it stops after {rows} of its {height} rows, with no closing !")
     # A row may leave out its last dead cells, so a short last row proves nothing.
-    if (i < height and j < width) or not (height or j):
+    if not height or (i < height and j < width):
         warnings.warn("This pattern has no closing !. Is the text cut short?", stacklevel=5)
 
 

@@ -31,6 +31,10 @@ def touched(trace, action):
         ("for k in range(n, 0):\n        pass", [3]),
         ("for k in reversed(range(n)):\n        pass", [2, 1, 0, -1]),
         ("for k, x in enumerate([7, 8], start=1):\n        [y for y in (x, x)]", [1, 2, 3]),
+        ("for k in reversed(range(5, n)):\n        pass", [2]),
+        ("for k in range(5, n)[::-1]:\n        pass", [2]),
+        ("for k in list(range(n)):\n        pass", [0, 1, 2, 3]),
+        ("for _, (k, _) in enumerate([[4, 0], [6, 0]]):\n        pass", [4, 6, None]),
         ("for k in [5, 9]:\n        pass", [5, 9, None]),
         ("k = 0\n    while k < n:\n        k += 1", [0, 1, 2, 3]),
         (

@@ -84,6 +84,26 @@ def test_no_beginning_of_an_rle_file_is_read_in_silence():
         assert lt.parse(text[:-3]).tolist() == picture(".O./..O/...").tolist()
 
 
+@pytest.mark.parametrize("text", ["24bo$22bobo$12b2o6b2o12b2o$11bo3bo", "bo$2bo$3o", "bo$", "3o"])
+def test_rle_with_no_header_and_no_end_gets_a_warning(text):
+    with pytest.warns(UserWarning, match="cut short"):
+        board = lt.parse(text)
+    with warnings.catch_warnings(action="error"):
+        assert (lt.parse(text + "!") == board).all()
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8", "utf-16"])
+def test_no_break_spaces_are_spaces(encoding, tmp_path):
+    (tmp_path / "p").write_bytes("x\xa0=\xa02, y = 1\n\xa0bo!".encode(encoding))
+    assert lt.load(tmp_path / "p").tolist() == [[False, True]]
+
+
+def test_a_stray_latin_1_letter_is_refused_and_not_dropped(tmp_path):
+    (tmp_path / "p").write_bytes(".O.\n·O·".encode("latin-1"))
+    with pytest.raises(ValueError, match="line 2: .*xb7"):
+        lt.load(tmp_path / "p")
+
+
 def test_latin_1_comments(tmp_path):
     (tmp_path / "p").write_bytes(b"#C caf\xe9 \x85 3o\nx = 1, y = 1\no!")
     assert lt.load(tmp_path / "p").tolist() == [[True]]
