@@ -1,7 +1,6 @@
-"""Small pieces of English that verdicts and the stepper share."""
+"""Small pieces of English that the course's messages share."""
 
 from collections.abc import Iterable
-from typing import Any
 
 
 def counted(number: int, thing: str) -> str:
@@ -9,11 +8,11 @@ def counted(number: int, thing: str) -> str:
     return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
-def joined(things: Iterable[Any], word: str = "and") -> str:
+def joined(things: Iterable[object], word: str = "and") -> str:
     """Write one or more things as "a, b and c"."""
     *most, last = map(str, things)
     return f"{', '.join(most)} {word} {last}" if most else last
 
 
-def alive_or_dead(alive: Any) -> str:
+def alive_or_dead(alive: object) -> str:
     return "alive" if alive else "dead"

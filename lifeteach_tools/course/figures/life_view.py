@@ -162,7 +162,7 @@ class LifeView(View):
         height, width = self.run.old.shape
         scene.text(10, y + size / 2, str(row)[:7], 12, bold=True)
         entries = self.analysis.saved_row(k, row)[: width + 4]
-        if not entries:
+        if all(entry.value is None for entry in entries):  # it has not been made yet
             return
         cells = np.array([[entry.value for entry in entries]])
         if np.isin(cells, (0, 1)).all():

@@ -9,9 +9,11 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, combinations, pairwise
+from itertools import chain, combinations, compress
 from math import isnan
 from types import FunctionType
+
+import numpy as np
 
 from lifeteach_tools.course.invariant.formulas import as_number, fit_formula
 from lifeteach_tools.course.invariant.guesses import (
@@ -99,11 +101,11 @@ def fit_loop(sweep: Sweep) -> Fit:
     for quantities, fitter in zip(carried(sweep), (fit_row, fit_number), strict=True):
         for quantity in quantities:
             found = fit_with_exceptions(sweep, quantity, fitter)
-            changes = _changes(sweep, quantity)
-            if found and (found[0].has_cells or changes):  # a constant like `width` needs no clause
+            # A constant such as `width` needs no clause.
+            if (found and found[0].has_cells) or _changes(sweep, quantity):
                 guesses += found
-            elif changes:
-                unexplained.append(quantity)
+                if not found:
+                    unexplained.append(quantity)
     return Fit(sweep, guesses, [*counter_clauses(sweep), *none_clauses(sweep)], unexplained)
 
 
@@ -194,8 +196,6 @@ def _changes(sweep: Sweep, quantity: Quantity) -> bool:
             case ast.Attribute(ast.Name(name), method) if method in RESIZING:
                 if quantity == (name, LENGTH):
                     return True
-    return any(
-        b.head.turn
-        and abs(observe(sweep, a, quantity).value - observe(sweep, b, quantity).value) > 0
-        for a, b in pairwise(sweep.states)
-    )
+    values = [as_number(quantity.value(state.values)) for state in sweep.states]
+    changes = np.abs(np.diff(values)) > 0  # false for NaN
+    return any(state.head.turn for state in compress(sweep.states[1:], changes))

@@ -68,12 +68,10 @@ class Observation(NamedTuple):
         """Return the value of each of FEATURES here."""
         run, i, j, _ = self
         if (i, j) not in run.surroundings:
-            boards = {"old": run.old, "new": run.result}
-            cells = [
-                run.has_cell(i + down, j + across) and boards[board][i + down, j + across]
-                for board, down, across in OLD_CELLS + NEW_CELLS
-            ]
-            run.surroundings[i, j] = np.array([1, i, j, *run.old.shape, *cells], float)
+            # "clip" reads anything that is off the board from its dead border.
+            rows = run.bordered.take(np.add(NEARBY, i + 1), axis=1, mode="clip")
+            cells = rows.take(np.add(NEARBY, j + 1), axis=2, mode="clip")
+            run.surroundings[i, j] = np.append([1.0, i, j, *run.old.shape], cells)
         return run.surroundings[i, j]
 
 

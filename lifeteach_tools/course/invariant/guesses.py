@@ -6,10 +6,10 @@ variables it may use `_old`, `_new` and `_board`, and `_r` and `_c` for any row 
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from lifeteach.invariant import cell
 from lifeteach_tools.course.invariant.formulas import Formula, Observation, as_number, is_label
@@ -39,11 +39,12 @@ class Quantity(NamedTuple):
             return None
 
     def entries(self, values: Mapping[str, object]) -> list[object]:
-        """Return its entries, or none if it is not a row yet."""
-        return list(row) if is_row(row := self.value(values)) else []  # type: ignore[call-overload]
+        """Return its entries. Until it is a row, it has just one, which is None."""
+        row = self.value(values)
+        return list(row) if is_row(row) else [None]
 
 
-def is_row(value: object) -> bool:
+def is_row(value: object) -> TypeGuard[Iterable[object]]:
     return is_array(value) or isinstance(value, tuple)
 
 
@@ -57,7 +58,7 @@ def observe_row(sweep: Sweep, state: HeadState, row: Quantity) -> list[tuple[int
     run, i, j, _ = observe(sweep, state, row)
     return [
         ((c - j) * sweep.across, Observation(run, i, c, as_number(entry)))
-        for c, entry in enumerate(row.entries(state.values) or [None])
+        for c, entry in enumerate(row.entries(state.values))
     ]
 
 

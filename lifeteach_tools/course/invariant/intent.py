@@ -10,7 +10,7 @@ that is not plainly one of those is never blamed.
 from ast import stmt
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, permutations
+from itertools import islice, pairwise, permutations, takewhile
 from math import isnan
 from typing import NamedTuple
 
@@ -108,7 +108,7 @@ class Intent:
                 misses = [
                     state.head.turn
                     for state, values in turns
-                    if not state.needs(holder) or state.values[holder] != values[name]
+                    if not state.needs(holder) or state.values[holder] != values.get(name)
                 ]
                 if not any(misses) and len(misses) < len(turns):
                     unless = sweep.ends[:1] if misses else ()
@@ -170,46 +170,55 @@ def _count(observations: list[Observation]) -> Formula | None:
 
 def _saved_row(sweep: Sweep, row: Quantity, is_only_row: bool) -> Guess | None:
     """Say what a carried row should hold: old cells of this row, then of the one before."""
-    spare = min(len(row.entries(state.values)) - state.values["_width"] for state in sweep.states)
-    lags = set()  # how far the entry that a turn writes is from the turn's own column
-    reads_its_start = False
-    for state in sweep.states:
-        array = state.moment.arrays.get(row.variable)
-        for k, moment in _turn(state):
-            lags |= {at[-1] - sweep.column.at(state) for each, at in moment.writes if each is array}
-            reads_its_start |= any(
-                each is array and each.written.get(at, k) >= k for each, at in moment.reads
-            )
-    # A padded row saves column j in entry j + 1, and some steps save each cell a turn late.
-    possible = {-sweep.across, *range(spare + 1)}
-    lag = lags.pop() if len(lags) == 1 and lags <= possible else max(spare, 0) // 2
-    padding = lag if 0 <= lag <= spare else 0
-    this_row = old_cells((0, -padding))
-    last_row = old_cells((-sweep.down, -padding))
-
-    # A row that always holds such cells is blameless, unless a wrong starting value is used.
+    pad, lag = _layout(sweep, row)
+    this_row = old_cells((0, -pad))
+    last_row = old_cells((-sweep.down, -pad))
     match fit_with_exceptions(sweep, row, fit_row):
         case [RowGuess(passed=passed, ahead=ahead) as found, *_]:
-            starts_badly = is_only_row and reads_its_start and not found.applies(sweep.states[1])
-            if (
-                passed in (this_row, last_row)
-                and ahead in (this_row, last_row)
-                and not starts_badly
-            ):
-                return found
+            holds_old_cells = passed in (this_row, last_row) and ahead in (this_row, last_row)
+            if holds_old_cells and not (is_only_row and _uses_a_wrong_start(sweep, found)):
+                return found  # it fits every run, so nothing in this row will be blamed
     entries = [as_number(entry) for state in sweep.states for entry in row.entries(state.values)]
     if is_only_row and _writes_in_step(sweep) and set(entries) <= {0, 1}:
         return RowGuess(quantity=row, passed=this_row, ahead=last_row, split=lag * sweep.across)
     return None
 
 
-def _turn(state: HeadState) -> Iterator[tuple[int, Moment]]:
+def _layout(sweep: Sweep, row: Quantity) -> tuple[int, int]:
+    """Say how many entries come before column 0's, and how far from entry j turn j saves.
+
+    That is (0, 0) for the lesson's `above[j] = ...`, (1, 1) for `above[j + 1] = ...` in a padded
+    row, and (0, -1) for a step that saves each cell a turn late.
+    """
+    spare = min(len(row.entries(state.values)) - state.values["_width"] for state in sweep.states)
+    paddings = range(spare + 1)
+    lags = {
+        index[-1] - sweep.column.at(state)
+        for state in sweep.states
+        for moment in _turn(state)
+        for array, index in moment.writes
+        if array is moment.arrays.get(row.variable)
+    }
+    is_steady = len(lags) == 1 and lags <= {-sweep.across, *paddings}
+    lag = lags.pop() if is_steady else len(paddings[1:]) // 2
+    return lag if lag in paddings else 0, lag
+
+
+def _turn(state: HeadState) -> Iterator[Moment]:
     """Yield the moments of the turn that begins at this head."""
-    moments = state.run.trace.moments
-    k = state.head.moment
-    while any(head is state.head for head in moments[k].inside):
-        yield k, moments[k]
-        k += 1
+    later = islice(state.run.trace.moments, state.head.moment, None)
+    return takewhile(lambda moment: state.head in moment.inside, later)
+
+
+def _uses_a_wrong_start(sweep: Sweep, guess: Guess) -> bool:
+    """Say whether a row differs in the board's first row, and is read before it is written."""
+    first_row = sweep.edge_rows[:: sweep.down][:1]
+    return any(edge in guess.unless for edge in first_row) and any(
+        array.written.get(index, k) >= k
+        for k, moment in enumerate(sweep.states[0].run.trace.moments)
+        for array, index in moment.reads
+        if array is moment.arrays.get(guess.quantity.variable)
+    )
 
 
 def _writes_in_step(sweep: Sweep) -> bool:

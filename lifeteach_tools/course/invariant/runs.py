@@ -35,6 +35,8 @@ class StepRun:
         self.target = self.trace.given[-1]
         self.result: Board = self.target.states[-1]
         self.is_correct = not self.error and np.array_equal(self.result, self.new)
+        # The old board and the result, each with a border of dead cells.
+        self.bordered = np.pad([self.old, self.result], [(0, 0), (1, 1), (1, 1)])
         self.surroundings: dict[Cell, NDArray[np.float64]] = {}  # a cache for formulas.py
 
     def has_cell(self, i: int, j: int) -> bool:
