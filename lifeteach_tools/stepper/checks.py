@@ -10,7 +10,8 @@ import numpy as np
 
 from lifeteach_tools.pictures import style
 from lifeteach_tools.pictures.scene import FAINT, Scene
-from lifeteach_tools.prover.clauses import Clause, Every, breach, holds, needs, wording
+from lifeteach_tools.prover.clauses import Clause, breach, holds, needs, wording
+from lifeteach_tools.prover.model.specification import Every
 from lifeteach_tools.prover.refuting.reasons import Breach
 
 

@@ -10,7 +10,8 @@ from lifeteach.invariant import INVARIANT
 from lifeteach_tools.course.invariant.analysis import StepAnalysis
 from lifeteach_tools.course.invariant.formulas import column_sum, old_cells
 from lifeteach_tools.course.invariant.guesses import NumberGuess, Quantity, RowGuess
-from lifeteach_tools.prover.clauses import Clause, Every, needs
+from lifeteach_tools.prover.clauses import Clause, needs
+from lifeteach_tools.prover.model.specification import Every
 from lifeteach_tools.stepper.checks import Check
 
 NOT_YET = "not yet in the loops"

@@ -31,7 +31,8 @@ from lifeteach_tools.course.invariant.guesses import (
 )
 from lifeteach_tools.course.invariant.runs import HeadState, sample_runs, turn_name
 from lifeteach_tools.course.invariant.sweeps import SHORT, Sweep, Sweeps, find_sweeps
-from lifeteach_tools.prover.clauses import Claim, Clause
+from lifeteach_tools.prover.clauses import Clause
+from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.loops import Loop, loops_of
 from lifeteach_tools.running.source import names_in
