@@ -1,3 +1,5 @@
+"""`prove` with no contract, on steps of Life: other styles, faults, and mutants."""
+
 import ast
 import copy
 import importlib.util
@@ -41,12 +43,9 @@ def test_our_own_step_is_proved_with_every_obligation():
     assert solver_proves(variant(), lt.INVARIANT)
     proof = lt.prove()
     assert proof.status == lt.prove(lt.step_in_place).status == "proved"
-    assert [(name, result) for name, _, result in proof.table] == [
-        (name, "holds")
-        for name in "start|row start|cell step|row end|exit|every index in range|termination".split(
-            "|"
-        )
-    ]
+    names = ["start", "row start", "cell step", "row end", "exit"]
+    names += ["every index in range", "termination"]
+    assert [(row.obligation, row.result) for row in proof.table] == [(n, "holds") for n in names]
     assert "cell step" in proof._repr_html_()
 
 
@@ -297,24 +296,17 @@ def test_bad_arguments():
         lt.prove(invariant=[lambda centre: True])
 
 
+MISTAKEN_FOR = {"i": "j", "j": "i", "left": "middle", "middle": "right", "right": "left"}
+MISTAKEN_FOR |= {"height": "width", "width": "height"}
+
+
 def changes(node):
     """Yield every small change to one node."""
-    text, names = (
-        ast.unparse(node),
-        {
-            "i": "j",
-            "j": "i",
-            "left": "middle",
-            "middle": "right",
-            "right": "left",
-            "height": "width",
-            "width": "height",
-        },
-    )
+    text = ast.unparse(node)
     if isinstance(node, ast.Constant) and type(node.value) is int:
         yield from (ast.Constant(node.value + d) for d in (-1, 1))
-    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
-        for other in (names[text], f"{text} + 1", f"{text} - 1", f"min({text}, 700)"):
+    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and text in MISTAKEN_FOR:
+        for other in (MISTAKEN_FOR[text], f"{text} + 1", f"{text} - 1", f"min({text}, 700)"):
             yield ast.parse(other, mode="eval").body
     elif isinstance(node, ast.BinOp):
         yield ast.BinOp(
@@ -332,7 +324,8 @@ def changes(node):
         yield ast.Pass()
     if isinstance(node, ast.For):
         for k in range(len(node.body)):
-            body, leave = node.body, f"if {node.target.id} == 700: "
+            body = node.body
+            leave = f"if {node.target.id} == 700: "
             moved = [body[:k] + [body[k + 1], body[k]] + body[k + 2 :]] if k + 1 < len(body) else []
             exits = [
                 body[:k] + ast.parse(leave + how).body + body[k:]
@@ -349,7 +342,8 @@ def mutants():
         for change in changes(node) if isinstance(node, ast.expr | ast.stmt) else ():
             clone = copy.deepcopy(tree)
             target = list(ast.walk(clone))[k]
-            target.__class__, target.__dict__ = type(change), dict(vars(change))
+            target.__class__ = type(change)
+            target.__dict__ = dict(vars(change))
             yield ast.unparse(ast.fix_missing_locations(clone))
 
 
@@ -381,7 +375,8 @@ def test_each_mutant_gets_the_verdict_that_the_oracle_gives_it():
     for source in sample(MUTANTS[::5], 7):
         function = define(source, "step_in_place")
         proof = lt.prove(function, lt.INVARIANT, timeout=120)
-        verdict, wrong = proof.cause or proof.status, is_wrong(function)
+        verdict = proof.cause or proof.status
+        wrong = is_wrong(function)
         assert verdict == "unsupported" or (verdict == "code wrong") == wrong, f"{source}\n{proof}"
         found[verdict] += 1
     assert found == COUNTS[found.total()]
@@ -440,7 +435,7 @@ def test_a_step_in_other_names_is_proved_and_its_invariant_shown():
     proof = lt.prove(variant("left", "west", "above", "saved"))
     assert proof.status == "proved" and "`west` is the old sum of column j-1" in proof.message
     wrong = lt.prove(variant("left", "west", "above", "saved", "j + 1 <", "j + 2 <"))
-    assert wrong.cause == "code wrong" and "invariant" not in wrong.message
+    assert (wrong.cause, wrong.clause) == ("code wrong", None)
     assert "holds" not in [result for *_, result in wrong.table[:4]]
 
 
