@@ -8,9 +8,9 @@ from support import define
 from test_answers import ANSWERS
 
 import lifeteach as lt
+from lifeteach.faulty import borrowed_step
 from lifeteach.measure import seconds
 from lifeteach_tools.course.exercises import EXERCISES
-from lifeteach_tools.course.exercises.lesson05 import borrowed_step
 
 
 def main():
@@ -27,7 +27,8 @@ def main():
     answers = [(name, lt.solution(name)) for name in EXERCISES] + [a.values[:2] for a in ANSWERS]
     results = []
     for name, source in answers:
-        function, start = define(source, name), perf_counter()
+        function = define(source, name)
+        start = perf_counter()
         results.append((bool(lt.check(function, name)), perf_counter() - start))
     report(
         f"check, median of {len(results)} answers", median(t for _, t in results), "s", at_most=0.25

@@ -53,8 +53,9 @@ def solution(exercise: object) -> Markdown:
     answer, *helpers = functions_reached(
         bare(task.reference), lambda helper: helper.__name__ not in lifeteach.__all__
     )
+    parts = list(map(listing, helpers))
     if task.name == "weight_invariant":  # 8J means nothing without the loop that it is for
-        helpers.append(find("add_weight").reference)
+        parts.append(solution("add_weight"))
     # 5A has two names: use the one that was asked for.
     name = task.name if getattr(exercise, "__name__", exercise) == task.name else task.called
-    return Code("\n\n\n".join([*map(listing, helpers), listing(answer, name)]))
+    return Code("\n\n\n".join([*parts, listing(answer, name)]))

@@ -6,9 +6,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from support import define
+from support import ROOT, define
 
 import lifeteach as lt
+from lifeteach_tools.course.cases import each_board, is_roomy
+from lifeteach_tools.course.exercises import lesson02
 
 NEAR = [offset for offset in product((-1, 0, 1), repeat=2) if any(offset)]
 WEIGHTED = """
@@ -177,3 +179,20 @@ def test_a_failure_with_no_name_offers_a_stepper_that_opens_at_the_fault(name, o
     (line,) = re.findall(r"`(lt\.stepper\(.*\))`", verdict.message)
     stepper = eval(line, {"lt": lt, "np": np, name: function})
     assert verdict.mistake is None and 0 < stepper.slider.value < stepper.slider.max
+
+
+PAGE = (ROOT / "docs/maintainers/diagnosis.md").read_text(encoding="utf-8")
+ADDED_EXERCISE, _, ADDED_MISTAKE, TWO_FAULTS = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+
+
+def test_the_maintainers_page_adds_an_exercise_and_a_mistake(own_exercises):
+    names = {**vars(lesson02), "each_board": each_board, "is_roomy": is_roomy}
+    define(ADDED_EXERCISE + ADDED_MISTAKE, "population", **names)
+    assert lt.check(lambda board: np.count_nonzero(board), "2G")
+    assert lt.check(lambda board: board.size - board.sum(), "2G").mistake == "counts-dead"
+
+
+def test_the_maintainers_page_follows_two_faults_to_their_names():
+    assert lt.check(define(TWO_FAULTS, "count_neighbours")).mistake == "negative-index"
+    one_mended = TWO_FAULTS.replace("if r <", "if 0 <= r <").replace("and c <", "and 0 <= c <")
+    assert lt.check(define(one_mended, "count_neighbours")).mistake == "counts-centre"

@@ -1,17 +1,20 @@
 """Every stub and solution, and how the checker reports."""
 
 import _thread
+import ast
+import json
 import re
 import sys
 import threading
 
 import numpy as np
 import pytest
-from support import define, sample, soup
+from support import WORKED, define, sample, soup
 
 import lifeteach as lt
 from lifeteach_tools.course.exercises import EXERCISES, MISTAKES
 from lifeteach_tools.course.exercises.lesson06 import hasty_population
+from lifeteach_tools.course.written import WRITTEN_EXERCISES
 
 JUNK = [
     "'text'",
@@ -54,6 +57,38 @@ def test_solution_stub_and_nonsense(name):
 
 def test_each_mistake_is_explained_in_two_sentences():
     assert {len(re.findall(r"[.?](?: [A-Z`]|$)", m.explanation)) for m in MISTAKES} == {2}
+
+
+def model_answers():
+    """Return each written exercise's model answer, by its label, from the worked notebooks."""
+    cells = [cell for path in WORKED for cell in json.loads(path.read_bytes())["cells"]]
+    labels = [cell["metadata"].get("lifeteach", {}).get("written") for cell in cells]
+    return {label: "".join(c["source"]) for label, c in zip(labels, cells, strict=True) if label}
+
+
+def test_every_written_exercise_has_hints_and_a_checklist():
+    assert set(model_answers()) == set(WRITTEN_EXERCISES)
+    for label, written in WRITTEN_EXERCISES.items():
+        hints = {lt.hint(label.lower()) for _ in written.hints}
+        assert len(hints) == len(written.hints) >= 2
+        assert all(point in lt.solution(label) for point in written.checklist)
+
+
+@pytest.mark.parametrize(
+    "label, secrets", [("9C", ["corner", "above["]), ("9E", ["63", "FF", "8"]), ("9F", ["k - 1"])]
+)
+def test_help_gives_away_no_written_answer_of_the_exam(label, secrets):
+    shown = "".join([lt.solution(label), *(lt.hint(label) for _ in range(3))])
+    assert all(secret in model_answers()[label] and secret not in shown for secret in secrets)
+
+
+def test_a_solution_lists_its_helpers_and_nothing_else():
+    def functions(label):
+        return {node.name for node in ast.parse(lt.solution(label)).body}
+
+    assert functions("7E") == {"step_row", "full_adder", "left_neighbours", "clear_padding"}
+    assert functions("evolve") == {"evolve"}
+    assert functions("8J") == {"weight_invariant", "add_weight"}
 
 
 def test_a_failure_shows_the_smallest_board_and_a_line_that_repeats_it():

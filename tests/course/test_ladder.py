@@ -13,6 +13,41 @@ def add_weight(possible, weight):
             possible[place] = True
 """
 
+EMPTY_LOOP = """
+def add_weight(possible, weight):
+    weight = len(possible)
+    for t in range(0):
+        pass
+"""
+
+WITH_A_SLICE = """
+def add_weight(possible, weight):
+    for t in range(0):
+        pass
+    possible[:] = [p or (t >= weight and possible[t - weight]) for t, p in enumerate(possible)]
+"""
+
+FROM_A_COPY = """
+def add_weight(possible, weight):
+    old = possible[:]
+    for t in range(len(old)):
+        possible[t] = old[t] or (t >= weight and old[t - weight])
+def f(possible, old, weight, t):
+    return all(
+        possible[p] == (old[p] or (p < t and p >= weight and old[p - weight]))
+        for p in range(len(old))
+    )
+"""
+
+WORKED_8J = lt.solution("8J").replace("weight_invariant", "f")
+# The contract speaks of the weight that was given, whatever becomes of the variable.
+COUNTS_WEIGHT_DOWN = WORKED_8J.replace("[t - weight]\n", "[t - weight]\n    weight = 0\n")
+
+
+def walking(totals):
+    return WORKED_8J.replace("range(len(possible) - 1, weight - 1, -1)", totals)
+
+
 ANSWERS = [
     ("8A", "passed", "def f(k, values, target): return target not in values[:k]"),
     (
@@ -75,6 +110,11 @@ ANSWERS = [
     ("8F", "false-clause", "def f(low, high): return low <= high"),
     ("8G", "passed", "def f(values, low): return len(values) - low"),
     ("8G", "passed", "def f(high): return high"),
+    ("8G", "passed", "def f(low, high): return high - low - 1"),
+    ("8G", "passed", "def f(low, high): return (high - low + 1) // 2"),
+    ("8G", None, "def f(low, high): return high - low - 2"),  # -1 when the last turn begins
+    ("8G", None, "def f(low, high): return abs(high - low)"),  # 1 before and after the last turn
+    ("8G", None, "def f(values, low, high): return high - low - (2 if len(values) > 99 else 0)"),
     ("8G", None, "def f(low): return low"),
     ("8G", None, "def f(low): return -low"),
     ("8G", None, "def f(low, high): return low + high"),
@@ -88,7 +128,7 @@ ANSWERS = [
         "never-finishes",
         lt.solution("8H").replace("search", "f").replace("middle + 1", "middle"),
     ),
-    ("8H", None, "def f(values, target): return sum(x < target for x in values)"),
+    ("8H", "does-not-halve", "def f(values, target): return sum(x < target for x in values)"),
     ("8I", "passed", THEIR_LOOP + "f = add_weight"),
     (
         "8I",
@@ -115,6 +155,14 @@ ANSWERS = [
     )""",
     ),
     ("8J", "too-weak", THEIR_LOOP + "def f(place): return place >= -1"),
+    ("8J", "too-weak", THEIR_LOOP + "def f(): return []"),
+    ("8J", "too-weak", THEIR_LOOP + "def f(): return (lambda place: place >= -1,)"),
+    ("8J", None, EMPTY_LOOP + "def f(possible): return True"),
+    ("8J", None, WITH_A_SLICE + "def f(possible): return True"),
+    ("8J", "passed", FROM_A_COPY),
+    ("8J", "passed", COUNTS_WEIGHT_DOWN),
+    ("8J", "passed", walking("reversed(range(weight, len(possible)))")),
+    ("8J", "passed", walking("range(weight, len(possible))[::-1]")),
     ("5A", "passed", "def f(r, c, i, j): return (r, c) < (i, j)"),
     ("5A", None, "def f(r, c, i, j): return r * 4 + c < i * 4 + j"),
     ("5A", None, "def f(r, c, i, j): return r * 100000 + c < i * 100000 + j"),
@@ -135,6 +183,26 @@ def test_an_answer(label, expected, source):
     record.compare("ladder", record.answer_key(label, source), record.of_verdict(verdict))
     assert verdict.status != "not attempted"
     assert verdict.panels or expected not in ("too-weak", "false-clause")
+
+
+@pytest.mark.parametrize(
+    "label, source, given",
+    [
+        ("8C", "def f(k): return True", "are_differences"),
+        ("8C", "def f(): return (lambda previous: previous == previous,)", "are_differences"),
+        ("5D", "def f(board, old, i, j, r, c): return r <= i or board[r][c] == old[r][c]", "_old_"),
+    ],
+)
+def test_a_clause_that_the_student_cannot_edit_is_not_blamed(label, source, given):
+    verdict = lt.check(define(source, "f"), label)
+    assert verdict.mistake == "too-weak" and verdict.panels and given not in verdict.message
+
+
+@pytest.mark.parametrize("answer", ["True", "[]", "()", "[lt.INVARIANT[0]]"])
+def test_8j_asks_for_the_loop_only_when_it_is_missing(answer):
+    source = f"def f(): return {answer}"
+    assert "run that cell" in lt.check(define(source, "f"), "8J").message
+    assert "run that cell" not in lt.check(define(THEIR_LOOP + source, "f"), "8J").message
 
 
 def test_an_entry_that_the_loop_only_reads_is_never_crossed_out():

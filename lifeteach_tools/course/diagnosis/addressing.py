@@ -1,6 +1,7 @@
 """Measuring which bit of a packed board an answer reads or writes, and what it does with it."""
 
 import ast
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -87,10 +88,10 @@ def diagnose(evidence: Evidence) -> Fault | None:
 
     if every_column:
         return after_a_write(evidence) if writes else after_a_read(evidence)
-    if shift := backwards_shift(evidence):
-        return Fault(f"Look at `{shift}`.", "wrong-direction")
     if list(used) == [j for j in COLUMNS if j < 32] and not evidence.raised(IndexError):
         return Fault("", "no-offset-mask")
+    if shift := backwards_shift(evidence):
+        return Fault(f"Look at `{shift}`.", "wrong-direction")
     if used and not writes and all(j % 32 == 0 for j in used):
         return Fault(
             "You find a live cell only at offset 0. A mask leaves the bit where it is, so a live "
@@ -99,7 +100,7 @@ def diagnose(evidence: Evidence) -> Fault | None:
     return None
 
 
-def wrong_place(used: dict[int, tuple[int, int]]) -> tuple[int, Fault] | None:
+def wrong_place(used: dict[int, Sequence[int]]) -> tuple[int, Fault] | None:
     """Return the first column whose word is wrong, or else whose offset is, and the fault.
 
     `used` has the word and the offset that the answer uses for each column.
@@ -116,7 +117,7 @@ def wrong_place(used: dict[int, tuple[int, int]]) -> tuple[int, Fault] | None:
 
 
 def backwards_shift(evidence: Evidence) -> str:
-    """Return the text of a shift that moves a word up, or a mask of 1 down, if there is one."""
+    """Return the text of a shift that cannot be meant as it is written, if there is one."""
     nodes = list(syntax_of(evidence.function))
 
     def is_one(node: ast.expr) -> bool:
@@ -132,8 +133,14 @@ def backwards_shift(evidence: Evidence) -> str:
                 names_of_one.append(ast.unparse(name))
     for node in nodes:
         match node:
-            case ast.BinOp(left, operator) | ast.AugAssign(left, operator):
-                if isinstance(operator, ast.RShift if is_one(left) else ast.LShift):
+            case ast.BinOp(left, ast.RShift()) if is_one(left):  # a mask that is moved down
+                return ast.unparse(node)
+            case ast.BinOp(_, ast.LShift(), ast.Constant()):  # `j << 5`, to find the word
+                if evidence.raised(IndexError):
+                    return ast.unparse(node)
+            case ast.BinOp(left, ast.LShift()) | ast.AugAssign(left, ast.LShift()):
+                # A word that is moved up. An answer that writes may be moving `alive` up.
+                if not is_one(left) and not evidence.exercise.writes:
                     return ast.unparse(node)
     return ""
 

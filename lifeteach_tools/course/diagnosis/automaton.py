@@ -27,7 +27,7 @@ class Automaton:
     # Each is (rows down, columns across) from the cell.
     neighbours: tuple[tuple[int, ...], ...] = EIGHT_NEIGHBOURS
     # Gives a cell's fate from its state and its count. None if the result is the count itself.
-    rule: Callable[[bool, int], bool] | None = None
+    rule: Callable[[bool, int], int] | None = None
     # Whether opposite edges are joined.
     wraps: bool = False
     # Makes the answer's arguments from a board, and from i and j if the answer takes them.

@@ -88,7 +88,7 @@ def values_stored(evidence: Evidence, *args: object, only_in_first: bool = False
     `only_in_first` leaves out the cells that are not those of its first argument.
     """
     stored = []
-    watched = []
+    watched: list[Board] = []
 
     def note(target: Board, value: ArrayLike) -> None:
         if target.dtype == bool and (not only_in_first or np.may_share_memory(target, watched[0])):

@@ -82,7 +82,7 @@ def part_around(cell: Cell, needed: Board, least: Cell = (3, 3), way: int = 1) -
     """
     kept = []
     for axis, at in enumerate(cell):
-        is_needed = needed.any(axis=1 - axis)
+        is_needed = np.asarray(needed.any(axis=1 - axis))
         is_needed[at] = True
         lines = np.arange(len(is_needed))
         best_first = np.lexsort((way * lines, abs(lines - at), ~is_needed))  # by the last key first

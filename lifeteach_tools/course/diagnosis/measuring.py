@@ -281,7 +281,7 @@ class Measurement:
 
         That is its value for the last cell. Of a whole grid of counts, the last entry is taken.
         """
-        held = defaultdict(list)
+        held: dict[object, list[object]] = defaultdict(list)
         for board in self.boards[-SAMPLE:]:
             ends = last_variables(self.evidence, *self.arguments(board, self.last), also=life)
             for code, variables in ends.items():

@@ -87,7 +87,7 @@ def one_row_only(evidence: Evidence) -> Fault | None:
     try:
         rows = (most_held(evidence, 80) - most_held(evidence, 40)) / 40
     except Unmeasurable as stop:
-        if isinstance(stop.args[0], SpareBits):
+        if isinstance(stop.error, SpareBits):
             return second_board("it keeps a second value in the spare bits of each cell")
         raise
     if rows > 1.5:

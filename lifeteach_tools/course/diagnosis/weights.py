@@ -15,12 +15,12 @@ NO_COUNT_WILL_DO = 5  # the error of a result that the rule never gives
 
 def column_of(counts: ArrayLike) -> Numbers:
     """Return the column of a rule's table for each count."""
-    return np.clip(counts - COUNTS[0], 0, len(COUNTS) - 1).astype(np.int64)
+    return np.asarray(np.clip(counts - COUNTS[0], 0, len(COUNTS) - 1), np.int64)
 
 
 def fates(table: Numbers, alive: ArrayLike, counts: ArrayLike) -> Numbers:
     """Look up each state and count in a rule's table."""
-    return table[np.asarray(alive, int), column_of(counts)]
+    return np.asarray(table[np.asarray(alive, int), column_of(counts)])
 
 
 def fit(

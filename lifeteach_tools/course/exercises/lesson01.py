@@ -13,7 +13,7 @@ from lifeteach_tools.course.cases import SMALL, TINY, is_roomy, soup
 from lifeteach_tools.course.diagnosis.sharing import any_overlap, overlap, rows_of, share_rows
 from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.pictures.panel import Panel
-from lifeteach_tools.running.values import Arguments, kind_of
+from lifeteach_tools.running.values import Arguments, kind_of, same
 
 ALL = "new_board list_board snapshot with_border"
 ALLOCATING = "1.1 A million cells, no loop"
@@ -129,10 +129,11 @@ def sizes_as_cells(evidence: Evidence) -> bool:
     only copies the values that it is given, so you need a function that takes a shape."""
 
     def holds_the_sizes(trial: Trial) -> bool:
-        cells = as_grid(trial.got)
-        return cells.size == 2 and sorted(cells.flat) == sorted(np.array(trial.args, cells.dtype))
+        entries = trial.got.ravel() if isinstance(trial.got, np.ndarray) else trial.got
+        as_booleans = True, True
+        return any(same(entries, each) for each in (trial.args, trial.args[::-1], as_booleans))
 
-    return all(map(holds_the_sizes, evidence.trials))
+    return all(map(holds_the_sizes, evidence.trials[: len(TINY)]))
 
 
 @mistake("new_board with_border", ALLOCATING)

@@ -240,9 +240,10 @@ def diagnose_locate(evidence: Evidence) -> Fault | None:
     """Say which of the two numbers that `locate` returns is wrong."""
     used = {}
     for trial in evidence.trials:
-        if as_grid(trial.got).shape != (1, 2):
+        numbers = as_grid(trial.got)
+        if numbers.shape != (1, 2):
             return None
-        used[trial.args[0]] = tuple(trial.got)
+        used[trial.args[0]] = numbers[0].tolist()
     if evidence.behaves_like(lambda j: (j % 32, j // 32)):
         return Fault("The two numbers are correct, but the word comes first.")
     if any(word % 1 for word, _ in used.values()):

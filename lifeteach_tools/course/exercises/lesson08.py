@@ -1,7 +1,7 @@
 """Lesson 08: finding invariants. The prover is the judge, so any invariant that works passes."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations_with_replacement, product
 
@@ -20,7 +20,9 @@ from lifeteach_tools.course.diagnosis import storage
 from lifeteach_tools.course.exercises import loops
 from lifeteach_tools.course.exercises.loops import Numbers
 from lifeteach_tools.course.exercises.register import exercise
+from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.source import parameters
+from lifeteach_tools.running.trace import Trace
 from lifeteach_tools.running.values import Arguments
 
 ONE_LIST = ([3, 1, 4],)
@@ -127,14 +129,16 @@ def is_a_measure(evidence: Evidence) -> Fault | None:
     fault = judge_proof(
         reverse, loops.ends_are_tied, ensures=[], example=ONE_LIST, decreases=evidence.function
     )
-    if fault:
-        if fault.mistake == "too-weak":
-            fault.text = (
-                "The check knows only where `low` and `high` are, and from that it cannot show "
-                "that your measure falls. Build it from `low`, `high` and `len(values)`."
-            )
-        fault.mistake = None  # the names are for faults in an invariant, and this one is ours
-    return fault
+    if not fault:
+        return None
+    # The fault loses its name, since those names are for an invariant, and this one is ours.
+    text = f"The check gives your measure to the prover, as `decreases`.\n{fault.text}"
+    if fault.mistake == "too-weak":
+        text = (
+            "The check knows only where `low` and `high` are, and from that it cannot show that "
+            "your measure falls. Build it from `low`, `high` and `len(values)`."
+        )
+    return Fault(text, panels=fault.panels)
 
 
 @exercise(
@@ -221,15 +225,27 @@ def add_weight(possible: list[bool], weight: int) -> None:
         possible[t] = possible[t] or possible[t - weight]
 
 
+def does_the_work(add_weight: Callable[..., object]) -> bool:
+    """Say whether a student's 8I gives correct results, with a loop that really goes round.
+
+    It may use a second list. That costs the mark for 8I, but the loop can still be proved.
+    """
+    verdict = judge(add_weight, EXERCISES["add_weight"])
+    if not verdict and verdict.mistake != "second-board":
+        return False
+    with limited(2, 2) as limits:
+        return any(head.turn for head in Trace(limits, add_weight, [True, False] * 3, 1).heads)
+
+
 def proves_their_loop(evidence: Evidence) -> Fault | None:
     """Prove the student's own `add_weight`, from the notebook in which their answer was made."""
     loop = getattr(inspect.unwrap(evidence.submitted), "__globals__", {}).get("add_weight")
     if not inspect.isfunction(loop):
         return Fault("This is an invariant for your own `add_weight`, so run that cell first.")
-    if not judge(loop, EXERCISES["add_weight"]):
+    if not does_the_work(loop):
         return Fault(
-            "No invariant can prove a loop that is wrong, and your `add_weight` does not pass 8I "
-            "yet. Run `lt.check(add_weight)`, and mend that first."
+            "This proves your own `add_weight`, which first has to do its job with one loop. Run "
+            "`lt.check(add_weight)`, and mend what it finds."
         )
     if parameters(loop) != ["possible", "weight"]:
         return Fault(
