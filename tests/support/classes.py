@@ -5,15 +5,15 @@ import csv
 import io
 import json
 import sys
-import tarfile
 import tempfile
 import zipfile
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from bs4 import BeautifulSoup
+from released.archives import files_of
 
 import lifeteach
 from lifeteach_tools.classroom import cli
@@ -21,14 +21,15 @@ from lifeteach_tools.classroom.marking import marks
 from lifeteach_tools.classroom.marking.executing import sandbox, supervise, worker
 from lifeteach_tools.classroom.marking.executing.session import Session
 from lifeteach_tools.course import exercises as course
-from support import ROOT, notebook
+from support import notebook
 
 LIVES = "def lives(alive, n):\n    return n == 3 or alive and n == 2"
 WRONG = "def lives(alive, n):\n    return n == 3"
 STUB = "def lives(alive, n):\n    raise NotImplementedError"
 LOCATE = "def locate(j): return divmod(j, 32)"
 CHECK = "lt.check(lives)"
-GOOD, BAD = notebook(LIVES, CHECK), notebook(WRONG, CHECK)
+GOOD = notebook(LIVES, CHECK)
+BAD = notebook(WRONG, CHECK)
 
 
 def lay_out(folder, files):
@@ -56,6 +57,7 @@ def grade(folder, files, *options, code=0):
         said=said.getvalue(),
         rows={} if code else {row["student"]: row for row in rows_of(out / "marks.csv")},
         text=lambda name: (out / name).read_text(encoding="utf-8"),
+        page=lambda name: BeautifulSoup((out / name).read_bytes(), "html.parser"),
     )
 
 
@@ -75,17 +77,39 @@ def edited(data, changes):
     return json.dumps(book)
 
 
-@cache
+def text_cell(source):
+    return {"cell_type": "markdown", "metadata": {}, "source": source}
+
+
+def code_cell(source):
+    return {**text_cell(source), "cell_type": "code", "outputs": [], "execution_count": None}
+
+
+def with_cells(cells):
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+
+
 def first_release(prefix):
     """Return files that 1.0.0 wrote: student/ and worked/ with only checks' outputs, and marks/."""
-    with tarfile.open(ROOT / "tests/released/release-1.0.0.tar.xz") as archive:
-        wanted = [entry for entry in archive if entry.name.startswith(prefix)]
-        return {entry.name: archive.extractfile(entry).read() for entry in wanted}
+    return files_of("release-1.0.0", prefix)
 
 
-def old_lesson(prefix):
-    (data,) = first_release(prefix).values()
+def old_lesson(prefix, release="1.0.0"):
+    (data,) = files_of(f"release-{release}", prefix).values()
     return data
+
+
+def enter_marks(path, question, marks, encoding="utf-8-sig", delimiter=","):
+    """Give students a mark and a comment each, and sort and save the sheet as a person might."""
+    rows = rows_of(path)
+    for row in rows:
+        if row["question"] == question and row["student"] in marks:
+            row["mark"], row["comment"] = marks[row["student"]]
+    text = io.StringIO()
+    table = csv.DictWriter(text, rows[0], delimiter=delimiter)
+    table.writeheader()
+    table.writerows(reversed(rows))
+    path.write_bytes(text.getvalue().encode(encoding, errors="replace"))
 
 
 @pytest.fixture(name="in_process")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 import shutil
 import subprocess
@@ -16,10 +17,11 @@ import lifeteach as lt
 from lifeteach_tools.checker.registry import EXERCISES
 from lifeteach_tools.classroom.build import build
 from lifeteach_tools.classroom.homework import homework
-from lifeteach_tools.classroom.homework.set_up import add_set_up
+from lifeteach_tools.classroom.homework.set_up import add_set_up, module_of
 
 pytestmark = pytest.mark.usefixtures("own_exercises")
 
+COURSE = dict(EXERCISES)
 EXAMPLE = ROOT / "examples/homework"
 STUB = "raise NotImplementedError  # replace this line"
 FORWARDS = "for k in range(1, len(row)): row[k] += row[k - 1]"
@@ -130,6 +132,26 @@ def test_a_set_up_cell_has_no_effect_once_the_module_is_loaded():
     assert EXERCISES["pascal_row"].points == 2
 
 
+@pytest.mark.parametrize("name", ["search", "history", "is_done", "lives"])
+def test_in_its_handout_a_homework_s_name_wins_over_the_course_s(name, tmp_path):
+    (tmp_path / "hw.py").write_text(f"import lifeteach as lt\n{GOOD.replace('double', name)}")
+    notebook = nbformat.v4.new_notebook()
+    add_set_up(notebook, homework.load(tmp_path / "hw.py"))
+    del EXERCISES[name]
+    EXERCISES.update(COURSE)  # as the student has it
+    exec(notebook.cells[0].source, {})
+    assert lt.check(define(f"def {name}(n): return n + n", name))
+    assert not lt.check(define(f"def {name}(n): return n", name))
+
+
+def test_a_handout_imports_our_functions_by_their_released_paths():
+    from lifeteach.life import lives
+    from lifeteach.sealed import count_all
+
+    modules = map(module_of, [lt.count_neighbours, count_all, lives, math.gcd])
+    assert list(modules) == ["lifeteach", "lifeteach.sealed", "lifeteach.life", "math"]
+
+
 def test_all_kinds_of_exercise_reach_the_handout(tmp_path):
     (tmp_path / "hw.py").write_text("""
 import numpy as np
@@ -190,7 +212,6 @@ GOOD = "@lt.exercise(cases=[(1,), (2,)])\ndef double(n):\n    return 2 * n\n"
         (GOOD + "@lt.mistake\ndef f(n): 'No.'", 5, "needs its exercise"),
         (GOOD.replace("(cases=[(1,), (2,)])", ""), 2, "@lt.exercise(cases="),
         (GOOD + GOOD, 5, "taken"),
-        (GOOD.replace("double", "step"), 2, "taken, by exercise 3A"),
         (GOOD + "@lt.mistake('double')\ndef no_return(n): 'No.'", 5, "taken"),
         (GOOD + "@lt.mistake('double')\ndef f(n): 'No.'\n" * 2, 7, "taken"),
         (GOOD.replace("2 * n", "1 // (n - 2)"), 4, "its own case (2,). It raised ZeroDivision"),

@@ -1,5 +1,6 @@
 """The output folder changes all at once or not at all. CI runs this file under Wine too."""
 
+import errno
 import json
 import os
 import sys
@@ -78,3 +79,35 @@ def test_the_first_release_s_folder_can_be_marked_into(tmp_path):
     assert heading == old["marks.csv"].splitlines()[0] and result.rows["ann"]["total"] == "1"
     assert os.listdir(result.out / "students") == ["ann.html"]
     assert json.loads(result.text(".lifeteach-grade.json"))["format"] == 1
+
+
+def test_the_marks_that_changed_are_listed(tmp_path):
+    grade(tmp_path, {"ann.ipynb": GOOD, "bo.ipynb": BAD, "cy.ipynb": GOOD, "di.ipynb": GOOD})
+    (tmp_path / "in/di.ipynb").unlink()
+    result = grade(tmp_path, {"ann.ipynb": BAD, "bo.ipynb": GOOD, "late.ipynb": GOOD})
+    for said in (result.said, result.page("report.html").get_text("\n")):
+        ann, bo, di = (line for line in said.splitlines() if line.startswith("Changed"))
+        assert "ann, lives from 1 to 0, total from 1 to 0" in ann
+        assert "bo, lives from 0 to 1" in bo and "di has no hand-in" in di
+    assert "Changed" not in grade(tmp_path, {}).said
+
+
+@pytest.mark.parametrize("function", ["os.fsync", "pathlib.Path.write_bytes", "os.replace"])
+def test_a_full_disk_is_named_and_changes_nothing(function, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    out = grade(tmp_path, {"ann.ipynb": BAD}).out
+    before = contents(out)
+    lay_out(tmp_path / "in", {"ann.ipynb": GOOD})
+    monkeypatch.setattr(function, full)
+    assert "disk is full" in grade(tmp_path, {}, code=1).said
+    assert contents(out) == before
+
+
+def test_a_killed_run_s_drafts_are_cleared_but_not_a_live_run_s(tmp_path):
+    live = f".drafts-{os.getpid()}-x"
+    names = [live, ".drafts-999999999-x", ".drafts-k3j2h1"]
+    lay_out(tmp_path / "out", {f"{name}/marks.csv": "" for name in names})
+    out = grade(tmp_path, {"ann.ipynb": GOOD}).out
+    assert [path.name for path in out.glob(".drafts-*")] == [live]

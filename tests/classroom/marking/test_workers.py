@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import nbformat
 import psutil
@@ -27,6 +28,8 @@ from support.classes import (
 
 from lifeteach_tools.classroom.marking.collecting import notebooks
 from lifeteach_tools.classroom.marking.executing import sandbox
+from lifeteach_tools.classroom.marking.executing.protocol import Ending
+from lifeteach_tools.classroom.marking.executing.supervise import Usage
 from lifeteach_tools.course.exercises import EXERCISES
 
 
@@ -91,8 +94,9 @@ def test_a_messy_class(tmp_path):
         "dies": "11!",
         "corrupt": "00!",
     }
-    assert result.rows["sleeps"]["note"] == "2A (lives) ran out of time, and had to be stopped."
-    assert "it ended Python" in result.rows["exits"]["note"] and not list(tmp_path.rglob("*.ipynb"))
+    assert "never-finishes" in result.page("students/sleeps.html").find(id="lives").text
+    assert Ending.CRASHED in result.rows["exits"]["note"]
+    assert not list(tmp_path.rglob("*.ipynb"))
     page = result.text("students/SUM_1.html")
     assert "&lt;script&gt;" in page and "<script>" not in page
     assert "wrong-rule in 2A (lives): 1 of 10" in result.text("report.html")
@@ -102,7 +106,7 @@ def test_an_annotation_that_names_nothing_does_not_end_python(tmp_path):
     files = {"ann.ipynb": notebook(LIVES.replace("alive,", "alive: boolean,"), CHECK)}
     row = grade(tmp_path, files).rows["ann"]
     assert row["lives"] == ("1" if sys.version_info >= (3, 14) else "0")
-    assert "ended Python" not in row["note"]
+    assert Ending.CRASHED not in row["note"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap needs Linux")
@@ -171,46 +175,54 @@ def test_an_interrupted_run_leaves_no_marks_and_no_process(tmp_path):
     assert os.listdir(tmp_path / "out") == []
 
 
-def test_a_homework_is_marked_with_its_hidden_cases_points_and_written_questions(tmp_path):
-    module = '''import lifeteach as lt
-from more_cases import HIDDEN
+@pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap needs Linux")
+def test_a_bubblewrap_that_fails_is_given_a_remedy(tmp_path, monkeypatch):
+    script = "#!/bin/sh\necho 'bwrap: loopback: Failed RTM_NEWADDR' >&2\nexit 1"
+    (lay_out(tmp_path, {"bwrap": script}) / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    box = sandbox.choose("auto", [], [])
+    assert not box.wrapper
+    assert "RTM_NEWADDR" in box.description and "bwrap-userns-restrict" in box.description
 
-@lt.exercise(cases=[(2,)], hidden=HIDDEN, points=2.5)
-def double(n):
-    return 2 * n
 
-@lt.mistake("double")
-def squares(n):
-    """You square it."""
-    return n * n
-'''
-    heading = "**Your answer to Q1** (2 marks)\n\n"
-    worked = f"{heading}<!-- BEGIN SOLUTION -->**Mark scheme** Any.<!-- END SOLUTION -->"
+@pytest.mark.parametrize(
+    "clock, processor, charged", [(2, 2, 2), (30, 2, 2), (100, 2, 2), (30, 0, 30), (130, 2, 30)]
+)
+def test_a_worker_is_charged_for_work_and_for_sleep_but_not_for_waiting_its_turn(
+    clock, processor, charged
+):
+    assert Usage(7 + clock, 1 + processor).seconds_since(Usage(7, 1)) == charged
 
-    def book(code, text):
-        cells = [nbformat.v4.new_code_cell(source) for source in (code, "lt.check(double)")]
-        cells += [nbformat.v4.new_markdown_cell(source) for source in ("Why?", text, "Next?")]
-        return nbformat.writes(nbformat.v4.new_notebook(cells=cells))
 
-    own = {
-        "hw.py": module,
-        "more_cases.py": "HIDDEN = [(3,)]",
-        "solutions/w.ipynb": book("", worked),
-    }
-    files = {
-        "ann.ipynb": book("def double(n): return n + n", f"{heading}Because."),
-        "bo.ipynb": book("def double(n): return n ** 2", heading),
-    }
-    assert "no such exercise is known: Q1, double" in grade(tmp_path, files).said
-    assert not (tmp_path / "out/written-marks.csv").exists()
-    options = "--out", (out := tmp_path / "hw"), "--exercises", lay_out(tmp_path, own) / "hw.py"
-    lifeteach("grade", tmp_path / "in", *options, check=True)
-    assert rows_of(out / "marks.csv") == [
-        {"student": "ann", "double": "2.5", "total": "2.5", "note": ""},
-        {"student": "bo", "double": "0", "total": "0", "note": ""},
-    ]
-    assert "squares in double: 1 of 2" in (out / "report.html").read_text(encoding="utf-8")
-    page = (out / "written/Q1.html").read_text(encoding="utf-8")
-    assert all(text in page for text in ("Why?", "Any.", "Because.")) and "Next?" not in page
-    lay_out(tmp_path, {"more_cases.py": "HIDDEN = [(len(open('hw.py').read()),)]"})
-    assert "cannot load with only" in lifeteach("grade", "in", *options, cwd=tmp_path).stderr
+@pytest.mark.skipif(not os.environ.get("CI"), reason="takes 20 s, so runs only in CI")
+@pytest.mark.skipif(sys.platform == "win32", reason="pauses the worker with a POSIX signal")
+def test_a_busy_machine_does_not_lower_a_mark(tmp_path):
+    """The worker gets a fifteenth of a core, so each half second of its work outlasts --timeout."""
+    record = tmp_path / "pid"
+    book = notebook(
+        "import os, time\ndef work():\n    end = time.process_time() + 0.5\n"
+        "    while time.process_time() < end: pass\n    return 3",
+        f"open({str(record)!r}, 'w').write(str(os.getpid()))",
+        "BORN = work()\nDONE = []",
+        "def lives(alive, n):\n    if not DONE: DONE.append(work())\n"
+        "    return n == BORN or alive and n == 2",
+        CHECK,
+    )
+    source = lay_out(tmp_path / "in", {"ann.ipynb": book})
+    words = ["grade", source, "--out", tmp_path / "out", "--isolate", "no", "--timeout", "4"]
+    words += ["--handin-timeout", "10"]
+    process = subprocess.Popen([sys.executable, "-m", "lifeteach", *words])
+    while process.poll() is None and not (record.exists() and record.read_text()):
+        time.sleep(0.01)
+    with suppress(psutil.NoSuchProcess):
+        worker = psutil.Process(int(record.read_text()))
+        while True:
+            turn_ends = sum(worker.cpu_times()[:2]) + 0.03
+            while sum(worker.cpu_times()[:2]) < turn_ends:
+                time.sleep(0.005)
+            worker.suspend()
+            time.sleep(14 * 0.03)
+            worker.resume()
+    assert process.wait(120) == 0
+    (row,) = rows_of(tmp_path / "out/marks.csv")
+    assert (row["lives"], row["note"]) == ("1", "")

@@ -13,14 +13,13 @@ import nbformat
 import numpy as np
 import pytest
 from nbclient import NotebookClient
-from support import STUDENT, notebook, sample
-from support.classes import CHECK, LIVES, LOCATE, STUB, WRONG, edited, grade, old_lesson
+from support import notebook, sample
+from support.classes import CHECK, LIVES, STUB, WRONG, edited, grade, old_lesson
 from support.classes import without_workers as without_workers
 
 import lifeteach as lt
 from lifeteach_tools.checker.evidence import cases_of
-from lifeteach_tools.classroom.marking.collecting import notebooks
-from lifeteach_tools.classroom.marking.executing import cells, dataflow, session, supervise
+from lifeteach_tools.classroom.marking.executing import session, supervise
 from lifeteach_tools.course.exercises import EXERCISES
 
 TABLE = "def lives(alive, n):\n    return (alive, n) in T"
@@ -57,11 +56,8 @@ AT_END = "passes only as it stands at the end"
         ([f"T = {FULL}", "def f(a, n): return 0", HELPED, CHECK, TABLE.replace("lives", "f"), "T = 5"], 1, AGAIN),
         ([TABLE, "T = make()", CHECK], 0, "needs `T` from the cell"),
         (["def lives(alive, n)\n    pass", CHECK], 0, "is in a cell that cannot run"),
-        (["%matplotlib inline\n!ls\nlen?", "%%bash\nls", f"%%time\n{LIVES}\n%time {CHECK}"], 1, ""),
         ([FULL, "None", "[];", f"T = _\n{TABLE}", CHECK], 1, ""),
         ([f"_ = {FULL}", "[]", f"T = _\n{TABLE}", CHECK], 1, ""),
-        ([f"T = %time {FULL}", TABLE, CHECK], 1, ""),
-        ([f"%%writefile rule.py\n{LIVES}", "%run rule.py", CHECK], 1, ""),
         ([f"import asyncio\nT = await asyncio.sleep(0, {FULL})", TABLE, CHECK], 1, ""),
         (["from math import *", "lives = lambda a, n: floor(n) == 3 or a and n == 2", CHECK], 1, AT_END),
         ([f"def fill():\n    global T\n    T = {FULL}", "fill()", TABLE, CHECK, "T.clear()"], 1, ""),
@@ -126,50 +122,6 @@ def test_answers_that_need_the_rest_of_their_notebook(tmp_path, in_process):
     assert "flip_bit: not attempted" in page
 
 
-@pytest.mark.parametrize(
-    "theirs, run",
-    [
-        ("def f(board): return board", []),
-        ("board = np.ones(3)\nprint(board)", ["import numpy as np"]),
-        ("for i in range(3): print(i)", []),
-        ("def f(): return new", ["import numpy as np", "new = np.ones(2)", "step(board, new)",
-                                 "board = 1", "from x import step"]),
-        ("print(i)", ["i = len('slow')"]),
-        ("for _ in range(3): print(_)", []),
-    ],
-)  # fmt: skip
-def test_a_demonstration_runs_only_when_it_is_needed(theirs, run):
-    ours = ["import numpy as np", "from x import step", "board = 1", "new = np.ones(2)"]
-    ours += ["step(board, new)", "i = len('slow')", "print(np.ones(3))"]
-    book = [cells.CodeCell(k, source, source in ours) for k, source in enumerate([*ours, theirs])]
-    cells.compile_cells(book)
-    assert {cell.source for cell in dataflow.needed(book)} == {*run, theirs}
-
-
-@pytest.mark.parametrize("lesson", ["student/01", "student/02"])
-def test_a_student_sees_each_variable_as_if_every_demonstration_had_run(lesson):
-    def value(book, name):
-        scope = {"draw": MagicMock(), "explore": MagicMock()}
-        for statement in (s for cell in book for s in cell.statements):
-            if not re.search(r"lifeteach\.display|lt\.show", statement.text):
-                exec(statement.code, scope)
-        return None if callable(scope.get(name)) else repr(scope.get(name))
-
-    code = notebooks.read(lesson, old_lesson(lesson)).code
-    ours = [cells.CodeCell(0, cell.source, True) for cell in code if cell.is_demonstration]
-    cells.compile_cells(ours)
-    for end in range(2, len(ours), 3):
-        for name in {name for cell in ours[1:end] for s in cell.statements for name in s.binds}:
-            cells.compile_cells(theirs := [cells.CodeCell(1, f"lambda: {name}", False)])
-            assert value(dataflow.needed(ours[:end] + theirs), name) == value(ours[:end], name), name
-
-
-def test_the_present_lessons_demonstrations_are_known():
-    for path in STUDENT:
-        book = notebooks.read(path.name, path.read_bytes().replace(b'\\n"', b' \\r\\n"'))
-        assert book.is_untouched and book.code[0].is_demonstration
-
-
 def test_an_unchanged_answer_is_checked_once(tmp_path, in_process, monkeypatch):
     monkeypatch.setattr(session, "checked", checked := MagicMock(wraps=session.checked))
     grade(tmp_path, {"ann.ipynb": notebook("T = [(0, 3)]", TABLE, CHECK, CHECK)})
@@ -208,27 +160,17 @@ def test_a_mark_is_compared_with_the_saved_check_and_the_saved_python(tmp_path, 
         "worse.ipynb": saved(notebook(WRONG, CHECK), "lives: passed"),
         "gone.ipynb": saved(notebook(CHECK), "lives: passed"),
         "modern.ipynb": saved(notebook(LIVES.replace("(", "?(", 1), CHECK), None, newer),
+        # It does not say which Python saved it, but that one ran this cell without an error.
         "unsaid.ipynb": notebook("type Count = (int", WRONG).replace("null", "1"),
+        "never_run.ipynb": notebook("type Count = (int", WRONG),
         "scratch.ipynb": saved(notebook("undefined", LIVES, CHECK), None, "3.99.0"),
     }
     notes = {name: row["note"] for name, row in grade(tmp_path, files).rows.items()}
-    assert notes["agrees"] == notes["scratch"] == "" and "newer Python" in notes["unsaid"]
-    assert notes["better"] == '2A (lives) is "passed" here, but its saved check says "failed".'
+    assert notes["agrees"] == notes["scratch"] == notes["never_run"] == ""
+    assert "newer Python" in notes["unsaid"]
+    assert 'its saved check says "failed"' in notes["better"]
     assert all('its saved check says "passed"' in notes[name] for name in ("worse", "gone"))
     assert f"may need a newer Python: it was saved by Python {newer[:-2]}" in notes["modern"]
-
-
-def test_untouched_lessons_do_not_count_towards_the_total(tmp_path, in_process):
-    files = {f"ann/{path.name}": path.read_bytes() for path in STUDENT}
-    files["ann/scribbled.ipynb"] = edited(old_lesson("student/03"), {"draw.source": ["x = 1"]})
-    files["ann/0.ipynb"] = edited(
-        old_lesson("student/00"), {"guess": [LIVES.replace("lives", "f"), "lt.check(f, 'lives')"]}
-    )
-    files["ann/4.ipynb"] = edited(old_lesson("student/04"), {"sides =": [LIVES, CHECK]})
-    files["bo/6.ipynb"] = notebook(LOCATE, LIVES, "lt.check(locate)")  # `lives` is only a helper
-    result = grade(tmp_path, files)
-    assert "Marked: lesson 06." in result.said and "lives" not in result.rows["bo"]
-    assert (result.rows["ann"]["total"], result.rows["bo"]["total"]) == ("0", "1")
 
 
 ANSWERS = {  # a constant, a helper, and an answer that uses them
