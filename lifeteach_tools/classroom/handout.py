@@ -83,21 +83,25 @@ def point_to_other_folders(folder: Path) -> None:
     """
     record = Path(jupyter_data_dir(), "lifeteach-folders.txt")
     here = folder.resolve()
+    recorded = []
+    with suppress(OSError, ValueError):
+        recorded = record.read_text(encoding="utf-8").splitlines()
     # A folder that was made before the list was kept is most likely in one of these places.
-    places = [Path.home(), PACKAGE.parent, *here.parents]
-    known = [place / DEFAULT_FOLDER for place in places]
-    with suppress(OSError, ValueError):  # a lesson must still open if the list cannot be kept
-        recorded = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
-        known += map(Path, recorded)
-        if str(here) not in recorded:
+    likely = [place / DEFAULT_FOLDER for place in (Path.home(), PACKAGE.parent, *here.parents)]
+    notice = ""
+    for other in dict.fromkeys(Path(path).resolve() for path in [*recorded, *likely]):
+        if other != here and os.path.isdir(other) and any(other.glob("*.ipynb")):
+            notice += (
+                f"You also have lessons in {other}, and any work that you did there is safe.\n"
+                f'To open those instead, name their folder: lifeteach lab "{other}"\n'
+            )
+    print(notice, end="")
+    if str(here) not in recorded:
+        with suppress(OSError, ValueError):  # the lessons must open even if these cannot be written
             record.parent.mkdir(parents=True, exist_ok=True)
             record.write_text("\n".join([*recorded, str(here)]), encoding="utf-8")
-    for other in dict.fromkeys(path.resolve() for path in known):
-        if other != here and os.path.isdir(other) and any(other.glob("*.ipynb")):
-            print(
-                f"You also have lessons in {other}, and any work that you did there is safe. "
-                f'To carry on with it, end the command with: lifeteach lab "{other}"'
-            )
+            if notice:  # JupyterLab is about to hide the terminal, but it lists this file
+                create(here / "Where is my work.txt", notice.encode())
 
 
 def server_for(folder: Path, first: str, options: list[str]) -> "ServerApp":

@@ -66,6 +66,8 @@ def test_starting_from_another_folder_says_where_the_first_is(tmp_path):
     first = tmp_path.resolve() / "Zoë's/my-lessons"
     assert f'lab "{first}"' not in start_in("Zoë's")
     assert f'lab "{first}"' in start_in("elsewhere")
+    note = tmp_path / "elsewhere/my-lessons/Where is my work.txt"
+    assert str(first) in note.read_text(encoding="utf-8")
     shutil.rmtree(first)
     assert str(first) not in start_in("elsewhere")
     (tmp_path / "data/lifeteach-folders.txt").write_bytes(b"\xff")

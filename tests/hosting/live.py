@@ -60,6 +60,11 @@ def student(host):
     assert [url for url in requests if not url.startswith((address, "blob:", "data:"))] == []
 
 
+@pytest.fixture(scope="module")
+def downloaded(tmp_path_factory):
+    return tmp_path_factory.mktemp("class") / "ann.ipynb"
+
+
 def execute(student, code):
     outputs = student.page.evaluate(EXECUTE, code)
     errors = [output["traceback"] for output in outputs if "traceback" in output]
@@ -176,11 +181,6 @@ def test_a_download_has_unsaved_work_and_is_marked(student, tmp_path, downloaded
     assert (row["new_board"], row["get_bit"]) == ("1", "0")
 
 
-@pytest.fixture(scope="module")
-def downloaded(tmp_path_factory):
-    return tmp_path_factory.mktemp("class") / "ann.ipynb"
-
-
 def test_the_download_opens_and_runs_in_desktop_jupyterlab(student, tmp_path, downloaded):
     with server(tmp_path) as (address, token):
         page = student.page.context.browser.new_page()
@@ -193,3 +193,13 @@ def test_the_download_opens_and_runs_in_desktop_jupyterlab(student, tmp_path, do
         assert desktop.cells()[desktop.index("lt.check(new_board)")]["execution_count"] == 3
         assert statuses(desktop.outputs("lt.check(new_board)")) == ["passed"]
         page.close()
+
+
+def test_renaming_a_lesson_keeps_it_and_brings_back_the_sites_copy(student):
+    kept, fresh = student.page.evaluate("""async () => {
+        const { contents } = jupyterapp.serviceManager;
+        await contents.rename("practical.ipynb", "first try.ipynb");
+        const text = async (name) => JSON.stringify(await contents.get(name, { content: true }));
+        return [await text("first try.ipynb"), await text("practical.ipynb")];
+    }""")
+    assert ANSWER in kept and "a newer edition" in fresh

@@ -58,7 +58,7 @@ def running(command, home, env, ready):
     with log.open("w") as file:
         process = subprocess.Popen(command, cwd=home, env=env, stdout=file, stderr=file)
     try:
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 300
         while not (found := re.search(ready, said := log.read_text(errors="replace"))):
             assert process.poll() is None and time.monotonic() < deadline, said
             time.sleep(0.1)

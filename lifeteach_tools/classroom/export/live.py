@@ -22,6 +22,7 @@ BROWSER = Path(__file__).with_name("browser")
 INSTALLATION = Path(__file__).parents[3]  # the folder that holds our two packages
 KERNEL_EXTENSION = "@jupyterlite/pyodide-kernel-extension"
 PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
+LOCK = "pyodide-lock.json"
 FRONT_ENDS = ("anywidget-*.whl", "jupyterlab_widgets-*.whl")
 AUTOSAVE_SECONDS = 10
 
@@ -71,12 +72,12 @@ def fetch_python(npm: str, scratch: Path, pyodide: Path) -> list[str]:
     from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE_VERSION
 
     run("npm", [npm, "pack", f"pyodide@{PYODIDE_VERSION}"], scratch)
-    with tarfile.open(next(scratch.glob("pyodide-*.tgz"))) as archive:
-        archive.extractall(scratch, filter="data")
     pyodide.mkdir(parents=True)
-    for name in PYODIDE_FILES:
-        shutil.copy(scratch / "package" / name, pyodide)
-    lock = json.loads((scratch / "package/pyodide-lock.json").read_bytes())
+    with tarfile.open(next(scratch.glob("pyodide-*.tgz"))) as archive:
+        for name in (*PYODIDE_FILES, LOCK):
+            if member := archive.extractfile(f"package/{name}"):
+                (pyodide / name).write_bytes(member.read())
+    lock = json.loads((pyodide / LOCK).read_bytes())
 
     download = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
     download += [
@@ -92,14 +93,14 @@ def fetch_python(npm: str, scratch: Path, pyodide: Path) -> list[str]:
     # The lock file tells Pyodide what it may load. Ours lists only the files that are here.
     libraries = [*pyodide.glob("*.whl"), *pyodide.glob("lifeteach-*.zip")]
     lock["packages"] = {entry["name"]: entry for entry in map(lock_entry, sorted(libraries))}
-    write_json(pyodide / "pyodide-lock.json", lock)
+    write_json(pyodide / LOCK, lock)
     return [name for name in lock["packages"] if name != "z3-solver"]
 
 
 def our_packages() -> bytes:
     """Zip lifeteach and its tools, without the notebooks that a wheel holds."""
     data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for package in ("lifeteach", "lifeteach_tools"):
             for path in sorted((INSTALLATION / package).rglob("*.*")):
                 if path.is_file() and path.suffix not in (".pyc", ".ipynb"):
