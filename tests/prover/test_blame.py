@@ -166,3 +166,15 @@ def test_an_entry_that_the_loop_only_reads_is_framed_and_not_crossed_out():
 def test_right_code_is_not_blamed_for_its_names(text, status):
     ensures = [lambda result, n: result == n]
     assert lt.prove(define(text, "f"), [], ensures=ensures, example=(1,)).status == status
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "k = np.int16(0)\n while k >= 0: k += 1",
+        "a = []\n b = a\n while len(b) < 15000: a.append(0)",
+    ],
+)
+def test_a_long_loop_that_stops_for_a_hidden_reason_is_not_called_endless(loop):
+    function = define(f"def f():\n {loop}", "f")
+    assert lt.prove(function, [], ensures=[], example=()).at_fault != "code"

@@ -278,7 +278,7 @@ def _prove_unaided(function: Callable[..., object], budget: Budget) -> Proof:
         first = attempt(read_invariant(function, INVARIANT))
         if first:
             first.message += refutations.lesson_invariant_fits()
-        if first or first.at_fault == "code":
+        if first or first.cause == "code wrong":
             return first
     fitted = fitting.fit(function)
     proof = attempt(fitted)

@@ -115,7 +115,7 @@ class LifeWording(Wording):
         """The contract is ours, and has no pitfalls."""
 
     def advice_on_code(self, fault: Failure, wrong: Failure) -> list[str]:
-        return []
+        return ["Follow your code by hand at that place, and see where it goes astray."]
 
     def advice_on_weak(self, fault: Failure) -> list[str]:
         return [

@@ -14,10 +14,13 @@ leave. That is asked as an ordinary proof, of a function that starts from a stat
 
 import ast
 from contextlib import suppress
+from itertools import combinations
+
+import numpy as np
 
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.measures import guessed_claim
-from lifeteach_tools.prover.model.goals import Kind, Undecided, Unsupported
+from lifeteach_tools.prover.model.goals import Kind, Unsupported
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.model.verification import Verification
 from lifeteach_tools.prover.refuting.runs import Visit
@@ -47,18 +50,39 @@ def never_stops(loop: Loop, visits: list[Visit], readable: bool, budget: Budget)
         return False
     if readable and any(same(state, states[-1]) for state in states[:-1]):
         return True
-    with suppress(Unsupported, Undecided, SyntaxError):
-        verification = Verification(_cannot_leave(loop, states[len(states) // 2 :]), budget)
+    settled = states[len(states) // 2 :]
+    used = names_in([loop.node], ast.expr_context)
+    start = {name: value for name, value in settled[0].items() if name in used}
+    if _may_share_storage(start):
+        return False
+    with suppress(Unsupported, SyntaxError):  # a value such as a function cannot be written out
+        verification = Verification(_cannot_leave(loop, start, settled), budget)
         return all(goal.kind is Kind.ENDS for goal in verification.open)
     return False
 
 
-def _cannot_leave(loop: Loop, states: list[dict[str, object]]) -> Contract:
-    used = names_in([loop.node], ast.expr_context)
-    start = {name: value for name, value in states[0].items() if name in used}
-    lines = [f"{name} = {literal(value)}" for name, value in start.items()]
+def _may_share_storage(state: dict[str, object]) -> bool:
+    """A recorded state is a copy, so it does not show whether two names are for one list."""
+    containers = [v for v in state.values() if isinstance(v, list | tuple | np.ndarray)]
+    flat = all(type(c) is list and set(map(type, c)) <= {int, bool} for c in containers)
+    return any(not flat or one == other for one, other in combinations(containers, 2))
+
+
+def _written(value: object) -> str:
+    """Write a value as Python. One of NumPy's numbers keeps its type, since it may overflow."""
+    if isinstance(value, np.generic):
+        return f"np.{type(value).__name__}({value})"
+    return literal(value)
+
+
+def _cannot_leave(
+    loop: Loop, start: dict[str, object], states: list[dict[str, object]]
+) -> Contract:
+    """Write the function `rest`, guessing that each number keeps within the values that it took."""
+    lines = [f"{name} = {_written(value)}" for name, value in start.items()]
     lines += ast.unparse(loop.node).splitlines()
-    rest = define("\n    ".join(["def rest():", *lines]), "rest", surroundings(loop.function))
+    scope = surroundings(loop.function) | {"np": np}
+    rest = define("\n    ".join(["def rest():", *lines]), "rest", scope)
     bounds = []
     for name in start:
         values = [value for state in states if isinstance(value := state[name], int)]

@@ -35,9 +35,9 @@ def weakness(before: Visit, jumps: list[Jump], real: Run, tester: Tester) -> Wea
     indices = [name for name in _indices(loop) if type(before.state.get(name)) is int]
     clock = indices if isinstance(loop.node, ast.While) else ["turn"]
     alike = (v for names in (clock, clock[:1]) for v in visits if _agree(v, before, names))
-    usual = next((visit.state for visit in alike), None)
+    usual = next((visit.state for visit in alike if clock), None)
     left_early = False
-    if visits and not usual and not real.error:
+    if visits and clock and not usual and not real.error:
         reached = [visit.state.get(clock[0], 0) for visit in visits]
         beyond = not min(reached) <= before.state[clock[0]] <= max(reached)
         searches = isinstance(getattr(loop.node, "test", None), ast.BoolOp)  # k < n and a[k] != 0

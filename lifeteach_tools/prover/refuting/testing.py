@@ -93,9 +93,10 @@ class Tester:
                 answers.add(self.call(truth, claim, self.starting(args)))
                 if Truth.FALSE in answers:
                     return False
-            if answers & {Truth.RAISES, Truth.RETURNS_NOTHING}:
+            answers.discard(Truth.TRUE)
+            if answers and answers <= {Truth.RAISES, Truth.RETURNS_NOTHING, Truth.OVERFLOWS}:
                 self.dropped.append(args)
-            return answers <= {Truth.TRUE}
+            return not answers
         return False
 
     @cached_property
@@ -110,7 +111,7 @@ class Tester:
 
     def unanswered(self, args: Arguments) -> Failure:
         """Explain why `requires` gives no answer for one of the inputs that it dropped."""
-        broken = self.call(self.broken, self.contract.requires, self.starting(args))
+        broken = self.broken(self.contract.requires, self.starting(args))
         return Failure(Kind.START, args, broken=broken)
 
     # Running
