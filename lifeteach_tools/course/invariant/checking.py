@@ -69,7 +69,9 @@ def check_given(
         names = needs(clause)
         missing = [name for name in names if name not in values]
         notes = [
-            f"Your `{stand_ins[name]}` stands for `{name}`." for name in names if name in stand_ins
+            f"In your code, `{name}` is called `{stand_ins[name]}`."
+            for name in names
+            if name in stand_ins
         ]
         if missing and analysis.cells[k]:
             notes = [f"It cannot be checked, because the function has no `{missing[0]}` here."]
