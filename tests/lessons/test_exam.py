@@ -34,10 +34,11 @@ def marks(scheme):
 def test_the_model_answers_in_python():
     fate, advance, cell = (define(blocks("python"), f) for f in ["fate", "advance", "packed_cell"])
     for board in BOARDS:
-        right, result = oracle(board), board.copy()
+        correct = oracle(board)
+        result = board.copy()
         advance(result)
-        assert (result == right).all()
-        assert all(fate(board, *at) == right[at] for at in np.ndindex(board.shape))
+        assert (result == correct).all()
+        assert all(fate(board, *at) == correct[at] for at in np.ndindex(board.shape))
     board = soup(2, 96)
     assert all(cell(lt.pack(board), *at) == board[at] for at in np.ndindex(board.shape))
 
@@ -47,12 +48,13 @@ def test_the_model_answers_in_java(tmp_path):
         rows = str(array.tolist()).lower().replace("[", "{").replace("]", "}")
         return f"new {kind}[][] {rows}"
 
-    main, right = "boolean[][] b;", []
+    main = "boolean[][] b;"
+    correct = []
     for board in BOARDS[::5] + BOARDS[-2:]:
         each = "for (int i = 0; i < b.length; i++) for (int j = 0; j < b[0].length; j++)"
         main += f"b = {literal('boolean', board)}; {each} System.out.println(fate(b, i, j));"
         main += f"advance(b); {each} System.out.println(b[i][j]);"
-        right += [*oracle(board).flat] * 2
+        correct += [*oracle(board).flat] * 2
     row = soup(1, 96, density=0.7)
     words = literal("int", lt.pack(row).view(np.int32))
     main += f"for (int j = 0; j < 96; j++) System.out.println(packedCell({words}, 0, j));"
@@ -60,7 +62,7 @@ def test_the_model_answers_in_java(tmp_path):
     (tmp_path / "Exam.java").write_text(source)
     subprocess.run([program("javac"), "Exam.java"], cwd=tmp_path, check=True)
     printed = subprocess.check_output([program("java"), "-cp", tmp_path, "Exam"], text=True)
-    assert printed.split() == [str(cell).lower() for cell in [*right, *row[0]]]
+    assert printed.split() == [str(cell).lower() for cell in [*correct, *row[0]]]
 
 
 def test_the_honeycomb_is_six_sided():
@@ -75,7 +77,7 @@ def test_the_honeycomb_is_six_sided():
             assert result[at] == (count in (3, 4) if board[at] else count == 2)
 
 
-def test_the_flawed_proof_is_of_a_right_function():
+def test_the_flawed_proof_is_of_a_correct_function():
     fill_gaps = define(blocks("python"), "fill_gaps")
     for old in (cells for n in range(9) for cells in product((False, True), repeat=n)):
         fill_gaps(cells := list(old))

@@ -51,7 +51,8 @@ def cases():
     for j in range(96):
         for method in ("getBit", "getBitShort"):
             yield method, (words, 1, j), lt.get_bit(words, 1, j)
-        changed, alive = words.copy(), not lt.get_bit(words, 0, j)
+        changed = words.copy()
+        alive = not lt.get_bit(words, 0, j)
         lt.set_bit(changed, 0, j, alive)
         yield "set", (words, 0, j, alive), changed
     row = fast.to_words(soup(1, 640, density=0.6), 10)
@@ -60,7 +61,8 @@ def cases():
 
 
 def test_java_agrees_with_python(tmp_path):
-    javac, runtime = program("javac"), program("java")
+    javac = program("javac")
+    runtime = program("java")
     text = "\n".join(cell.source for path in STUDENT for cell in nbformat.read(path, 4).cells)
     methods = "\n".join(re.findall(r"```java\n(.*?)```", text, re.S))
     calls = list(cases())

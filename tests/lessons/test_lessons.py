@@ -15,6 +15,7 @@ from lifeteach_tools.classroom.editions import exercise_in
 from lifeteach_tools.course.exercises import EXERCISES, MISTAKES
 
 ASKS = r"^\*\*(Predict|Choose)\."
+*LESSONS, PRACTICAL = STUDENT
 
 
 def prose(path):
@@ -22,14 +23,15 @@ def prose(path):
 
 
 def test_the_editions_and_the_package_agree():
-    assert [path.name for path in STUDENT] == [path.name for path in WORKED] and len(WORKED) == 11
+    assert [path.name for path in STUDENT] == [path.name for path in WORKED]
+    assert len(LESSONS) == 10
     build(ROOT / "notebooks", [], check=True)
 
 
 def test_each_exercise_is_in_its_lesson_once():
     found = [
         (name, int(path.name[:2]))
-        for path in WORKED[:10]
+        for path in WORKED[: len(LESSONS)]
         for cell in nbformat.read(path, 4).cells
         if (name := exercise_in(cell))
     ]
@@ -44,12 +46,14 @@ def test_every_mistake_points_to_a_real_section():
 
 @pytest.mark.parametrize("path", STUDENT + WORKED, ids=lambda p: f"{p.parent.name}/{p.stem}")
 def test_stored_executed_and_clean(path):
-    text, book = path.read_text(encoding="utf-8"), nbformat.read(path, 4)
+    text = path.read_text(encoding="utf-8")
+    book = nbformat.read(path, 4)
     nbformat.validate(book)
     code = [cell for cell in book.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not re.search(r"jupyter\.widget|site-packages|ipykernel_|\"stderr\"| at 0x", text)
-    assert len(text) < 1_000_000 and ("## In Java" in prose(path) or path.stem == "practical")
+    assert len(text) < 1_000_000
+    assert "## In Java" in prose(path) or path.name == PRACTICAL.name
     for cell in code:
         if re.search(r"explore\.\w+\(|lt\.(live|stepper)\(", cell.source):
             assert "image/png" in cell.outputs[-1].data
@@ -60,7 +64,7 @@ def test_stored_executed_and_clean(path):
         assert "nbgrader" not in text and "SOLUTION" not in text
 
 
-@pytest.mark.parametrize("path", STUDENT[:9], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [*LESSONS[:9], PRACTICAL], ids=lambda path: path.stem)
 def test_a_prediction_is_a_choice_with_its_output_folded(path):
     cells = nbformat.read(path, 4).cells
     asked = [k for k, cell in enumerate(cells) if re.search(ASKS, cell.source, re.M)]
@@ -72,7 +76,7 @@ def test_a_prediction_is_a_choice_with_its_output_folded(path):
         assert "**Choose.**" in cells[k].source or cells[k + 1].metadata.jupyter.outputs_hidden
 
 
-@pytest.mark.parametrize("path", STUDENT[1:9], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [*LESSONS[1:9], PRACTICAL], ids=lambda path: path.stem)
 def test_a_lesson_is_a_lecture_without_its_exercises(path):
     cells = nbformat.read(path, 4).cells
     kinds = [cell.metadata.get("slideshow", {}).get("slide_type") for cell in cells]
