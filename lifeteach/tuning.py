@@ -97,7 +97,7 @@ def band_by_slices(band: Flat, above: Flat, keep: Flat, scratch: Flat) -> None:
     new.reshape(-1, stride)[:, -len(keep) :] &= keep
 
 
-def compiled(function: Callable[..., None], *helpers: object) -> Any:
+def compiled(function: Callable[..., None], *helpers: Callable[..., object]) -> Any:
     """Compile a function, and the helpers that it calls, with Numba."""
     try:
         import numba.extending

@@ -39,7 +39,9 @@ def judge_proof(
     `ensures`, `example` and so on, for the general prover or for another `prove`.
     """
     if prove is None:
-        from lifeteach_tools.prover.prover import prove  # z3 is loaded only when it is needed
+        from lifeteach_tools.prover import prover  # z3 is loaded only when it is needed
+
+        prove = prover.prove
 
     clauses = [invariant] if callable(invariant) else invariant
     if not isinstance(clauses, list | tuple):

@@ -1,5 +1,6 @@
 """What the course adds to a Jupyter server, without replacing anything that its owner has set."""
 
+from asyncio import Future
 from typing import cast
 
 from jupyter_server.gateway.connections import GatewayWebSocketConnection
@@ -16,9 +17,9 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
     def __new__(cls, *args: object, **options: object) -> "PromptConnection":
         if GatewayClient.instance().gateway_enabled:  # its kernels are remote, and have no ZMQ
             return cast(PromptConnection, GatewayWebSocketConnection(*args, **options))
-        return cast(PromptConnection, super().__new__(cls, *args, **options))
+        return super().__new__(cls, *args, **options)
 
-    def connect(self) -> object:
+    def connect(self) -> Future[None] | None:
         self.websocket_handler.set_nodelay(True)
         return super().connect()
 

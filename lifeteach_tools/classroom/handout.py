@@ -83,13 +83,13 @@ def point_to_other_folders(folder: Path) -> None:
     """
     record = Path(jupyter_data_dir(), "lifeteach-folders.txt")
     here = folder.resolve()
-    recorded = []
+    recorded: list[str] = []
     with suppress(OSError, ValueError):
         recorded = record.read_text(encoding="utf-8").splitlines()
     # A folder that was made before the list was kept is most likely in one of these places.
     likely = [place / DEFAULT_FOLDER for place in (Path.home(), PACKAGE.parent, *here.parents)]
     notice = ""
-    for other in dict.fromkeys(Path(path).resolve() for path in [*recorded, *likely]):
+    for other in dict.fromkeys(path.resolve() for path in [*map(Path, recorded), *likely]):
         if other != here and os.path.isdir(other) and any(other.glob("*.ipynb")):
             notice += (
                 f"You also have lessons in {other}, and any work that you did there is safe.\n"

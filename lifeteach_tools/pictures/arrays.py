@@ -196,7 +196,7 @@ def as_cells(state: object) -> Cells:
     is_table = bool(state) and all(isinstance(row, list) for row in state)
     shape = (len(state), max(map(len, state))) if is_table else len(state)
     cells = np.full(shape, Blank(), object)
-    for index, value in entries(state).items():
+    for index, value in entries(list(state)).items():
         cells[index] = value
     is_board = is_table and all(isinstance(value, bool | np.bool_) for value in cells.flat)
     return cells.astype(bool) if is_board else cells

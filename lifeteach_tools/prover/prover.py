@@ -334,7 +334,7 @@ class Prover:
 def _size(value: object) -> int:
     """Return the length of a list, or how far a number is from 0."""
     sides = inputs.sides(value)
-    return sides[0] if sides else abs(int(value))  # type: ignore[call-overload,no-any-return]
+    return sides[0] if sides else abs(int(value))  # type: ignore[call-overload]
 
 
 def _longer(value: list[int], size: int) -> bool:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from importlib import import_module
+from types import FunctionType
+from typing import cast
 
 import nbformat
 import numpy as np
@@ -105,6 +107,7 @@ def proof_of(draft: Draft) -> str:
             return f"[{', '.join(map(expression, value))}]"
         if not callable(value):
             return as_code(draft, value)
+        value = cast(FunctionType, value)
         node = definition(value)
         if node is None or any(value is other.task.reference for other in DRAFTS.values()):
             raise draft.bad(f"needs `{value.__name__}` in its handout, which must not show that")
@@ -116,6 +119,7 @@ def proof_of(draft: Draft) -> str:
             if inspect.ismodule(used):
                 statements[name] = f"import {used.__name__} as {name}"
             elif callable(used) and getattr(used, "__globals__", None) is not value.__globals__:
+                used = cast(FunctionType, used)
                 statements[name] = f"from {module_of(used)} import {used.__name__} as {name}"
             elif (code := expression(used)) != name:
                 statements[name] = f"{name} = {code}"

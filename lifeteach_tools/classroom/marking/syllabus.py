@@ -47,7 +47,7 @@ class Syllabus:
 
 def syllabus_for(lessons: list[Lesson], homework: list[Path]) -> Syllabus:
     """Cover these lessons, or else all, and the homework with these worked notebooks."""
-    questions = {}
+    questions: dict[str, Question] = {}
     offered: list[Assignment] = []
     for path in notebooks.worked_lessons():
         questions |= {q.label: q for q in questions_in(path, lesson_of(path))}

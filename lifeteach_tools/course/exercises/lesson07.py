@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifeteach import fast, life
 from lifeteach.board import Board
-from lifeteach.fast import Flat, full_adder, to_words
+from lifeteach.fast import full_adder, to_words
+from lifeteach.tuning import Flat
 from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import declare_mistake, mistake
@@ -110,7 +112,7 @@ def rows() -> Iterator[Arguments]:
     cases=rows,
     then=new_words,
 )
-def left_neighbours(row: Flat) -> Flat:
+def left_neighbours(row: Flat) -> NDArray[np.integer]:
     """Return words in which column j holds the cell from column j - 1 of `row`."""
     shifted = row << 1
     shifted[1:] |= row[:-1] >> 63
@@ -158,7 +160,7 @@ def three_rows() -> Iterator[Arguments]:
 )
 def step_row(above: Flat, row: Flat, below: Flat, width: int) -> Flat:
     """Return the next generation of `row`, given the rows above and below it."""
-    pairs = [(above, below)]
+    pairs: list[tuple[Any, Any]] = [(above, below)]
     for words in (above, row, below):
         right = words >> 1
         right[:-1] |= words[1:] << 63

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,7 @@ def _prove_life(function: Callable[..., object], invariant: object, timeout: flo
     if (name := parameters(function)[0]) in ("result", *GHOSTS.values()):
         return refutations.reserved_name(name)
     if invariant is None:
+        assert isinstance(function, FunctionType)  # or it would have been refused
         return _prove_unaided(function, Budget(timeout))
     try:
         invariants = read_invariant(function, invariant)
@@ -267,7 +269,7 @@ def _pads_the_saved_row(function: Callable[..., object]) -> bool:
     return False
 
 
-def _prove_unaided(function: Callable[..., object], budget: Budget) -> Proof:
+def _prove_unaided(function: FunctionType, budget: Budget) -> Proof:
     """Try the lesson's invariant, and then one that is fitted. Neither is the student's to mend."""
 
     def attempt(invariants: Invariants) -> Proof:

@@ -51,7 +51,7 @@ def as_number(value: object) -> float:
     """Return a value as a number, or else as NaN, which fits nothing."""
     if isinstance(value, np.bool_):
         return 1.0 if value else 0.0  # `float` takes far longer
-    if isinstance(value, int | float | np.integer | np.floating) and abs(value) < 1e9:
+    if isinstance(value, int | float | np.integer | np.floating) and -1e9 < value < 1e9:
         return float(value)
     return np.nan
 

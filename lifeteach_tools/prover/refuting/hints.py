@@ -129,10 +129,10 @@ def only_at_exit(fault: Failure, tester: Tester) -> bool:
 def requirement(wrong: Failure, test: Test, tester: Tester) -> str | None:
     """Find a condition for `requires` that rules out this input, and any other that fails."""
     match wrong.refusal:
-        case ast.Assert(test):
-            return _as_lambda(test, tester.contract)
-        case ast.If(test):
-            return _as_lambda(_negated(test), tester.contract)
+        case ast.Assert(asserted):
+            return _as_lambda(asserted, tester.contract)
+        case ast.If(refused):
+            return _as_lambda(_negated(refused), tester.contract)
     for condition in _usual_requirements(tester.contract):
         text = _as_lambda(ast.parse(condition), tester.contract)
         clause = define(f"clause = {text}", "clause", {})

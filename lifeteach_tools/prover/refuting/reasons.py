@@ -46,7 +46,8 @@ class NegativeIndex(IndexError):
 
 def not_negative(key: Key) -> Key:
     """Return an index, or a tuple of them, unless one is negative."""
-    for index in key if type(key) is tuple else (key,):
+    indices = key if isinstance(key, tuple) else (key,)
+    for index in indices:
         if isinstance(index, int | np.integer) and index < 0:
             raise NegativeIndex(f"index {index} is negative")
     return key

@@ -62,11 +62,11 @@ class NotebookRun:
     is_finished: bool = False
     seconds: float = 0  # charged to the hand-in
 
-    def record(self, event: object) -> None:
+    def record(self, event: dict[str, Any]) -> None:
         """Take note of an event. protocol.py lists them."""
         match event:
-            case {"attempt": {"verdict": verdict, **rest}}:
-                attempt = Attempt(as_verdict(verdict), **rest)
+            case {"attempt": fields}:
+                attempt = Attempt(**fields | {"verdict": as_verdict(fields["verdict"])})
                 earlier = self.attempts.get(attempt.verdict.exercise)
                 if not (earlier and earlier.verdict):
                     self.attempts[attempt.verdict.exercise] = attempt
@@ -137,7 +137,7 @@ def job_for(book: Notebook, settings: RunSettings) -> Job:
 
 
 class CasePickler(pickle.Pickler):
-    def reducer_override(self, value: object) -> object:
+    def reducer_override(self, value: object) -> tuple[type, tuple[str]]:
         # NumPy's own way makes a copy of the dtype, which an answer's `is` could tell apart.
         return (np.dtype, (value.char,)) if isinstance(value, np.dtype) else NotImplemented
 

@@ -144,10 +144,10 @@ class ClassResults:
         ]
 
     def marks_sheet(self) -> CsvSheet:
-        rows = (
+        rows: list[list[str | float]] = [
             [s.handin.student, *self.points(s), self.total(s), " ".join(self.notes(s))]
             for s in self.students
-        )
+        ]
         return sheets.table([["student", *self.exercises, "total", "note"], *rows])
 
     def totals_sheet(self) -> CsvSheet:
