@@ -4,8 +4,8 @@ from statistics import median
 from time import perf_counter
 
 from common import report
+from course.test_answers import ANSWERS
 from support import define
-from test_answers import ANSWERS
 
 import lifeteach as lt
 from lifeteach.faulty import borrowed_step

@@ -13,8 +13,8 @@ from pathlib import Path
 import nbformat
 import psutil
 from common import report
+from course.test_answers import ANSWERS
 from support import WORKED
-from test_answers import ANSWERS
 
 import lifeteach as lt
 
