@@ -23,9 +23,9 @@ from lifeteach_tools.checker.registry import (
 from lifeteach_tools.checker.reports import describe_error
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.checker.verdict import Verdict
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.limits import FATAL, OutOfTime, limited, no_printing
 from lifeteach_tools.running.source import own_functions, raised_at
-from lifeteach_tools.running.values import brief
 
 SECONDS_EACH = 1.5  # a call also gets a second for each 1000 cells
 SECONDS_IN_ALL = 10

@@ -11,9 +11,10 @@ from typing import Any
 from lifeteach_tools.checker.registry import Exercise
 from lifeteach_tools.checker.trial import Trial
 from lifeteach_tools.running import preconditions
+from lifeteach_tools.running.compare import difference
 from lifeteach_tools.running.limits import FATAL, Limits, Stopped, use_tracer
 from lifeteach_tools.running.trace import Trace
-from lifeteach_tools.running.values import Arguments, copies, difference
+from lifeteach_tools.running.values import Arguments, copies
 
 ASK_THE_REFERENCE = object()  # None will not do, since it may be the correct result
 ENDS_THE_CHECK = (*FATAL, NotImplementedError)

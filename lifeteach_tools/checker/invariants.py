@@ -7,7 +7,7 @@ from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import declare_mistake
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.prover.proof import Proof
-from lifeteach_tools.running.values import brief
+from lifeteach_tools.running.describe import brief
 
 PROVED = "The proof goes through, for every input."
 MISTAKE_FOR_CAUSE = {"invariant false": "false-clause", "invariant too weak": "too-weak"}

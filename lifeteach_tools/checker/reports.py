@@ -9,9 +9,9 @@ import numpy as np
 from lifeteach_tools.checker.evidence import Evidence, UsedReference, text_of
 from lifeteach_tools.checker.trial import Trial
 from lifeteach_tools.pictures.panel import Cell, Panel, corner_around
+from lifeteach_tools.running.compare import difference
 from lifeteach_tools.running.limits import AskedForInput, OutOfTime
 from lifeteach_tools.running.source import Place, definition, raised_at, students_line
-from lifeteach_tools.running.values import difference
 
 WIDEST_FOR_STEPPER = 24
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lifeteach_tools.pictures.panel import Cell, Panel
-from lifeteach_tools.running import shrink, values
+from lifeteach_tools.running import shrink
+from lifeteach_tools.running.compare import Gap, difference, same
+from lifeteach_tools.running.describe import brief, kind_of, literal
 from lifeteach_tools.running.limits import Outcome
-from lifeteach_tools.running.values import SIZED, Arguments, Gap, brief, difference, kind_of, same
+from lifeteach_tools.running.values import SIZED, Arguments, built_in
 
 
 @dataclass
@@ -81,7 +83,7 @@ class Domain:
 
     def literal(self, value: object) -> str:
         """Write a value as Python that the student can paste."""
-        return values.literal(value)
+        return literal(value)
 
     def panels(self, trial: Trial) -> list[Panel]:
         """Draw a failed call."""
@@ -110,8 +112,8 @@ class Domain:
 
 
 def _what_is_out_of_sight(got: Any, expected: Any) -> str:
-    got = values.built_in(got)
-    expected = values.built_in(expected)
+    got = built_in(got)
+    expected = built_in(expected)
     if type(got) is type(expected) and type(got) in SIZED and len(got) != len(expected):
         return f" Its length should be {len(expected):,}, not {len(got):,}."
     return " They differ in a part that is not shown." if brief(got) == brief(expected) else ""

@@ -14,7 +14,9 @@ from lifeteach_tools.checker.trial import Domain, Fault, Trial
 from lifeteach_tools.course.phrases import joined
 from lifeteach_tools.pictures.panel import Panel, as_text
 from lifeteach_tools.running import shrink
-from lifeteach_tools.running.values import Arguments, Gap, brief, built_in, difference
+from lifeteach_tools.running.compare import Gap, difference
+from lifeteach_tools.running.describe import brief
+from lifeteach_tools.running.values import Arguments, built_in
 
 WORD_TYPES = (np.uint32, np.int32, np.uint64)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lifeteach_tools.running.values import brief
+from lifeteach_tools.running.describe import brief
 
 Cell = tuple[int, int]  # row, column
 

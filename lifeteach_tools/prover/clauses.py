@@ -19,8 +19,8 @@ from lifeteach_tools.prover.refuting.reasons import (
     explain,
     strict,
 )
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.source import defaults, definition, parameters
-from lifeteach_tools.running.values import brief
 
 Clause = Callable[..., object]
 Variables = Mapping[str, Any]  # a student's variables, by name

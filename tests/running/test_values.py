@@ -14,7 +14,9 @@ from hypothesis import strategies as st
 from support import define
 
 import lifeteach as lt
-from lifeteach_tools.running.values import Gap, brief, copied, difference, literal, same
+from lifeteach_tools.running.compare import Gap, difference, same
+from lifeteach_tools.running.describe import brief, literal
+from lifeteach_tools.running.values import copied
 
 pytestmark = pytest.mark.usefixtures("own_exercises")
 

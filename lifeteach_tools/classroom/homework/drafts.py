@@ -18,9 +18,11 @@ from lifeteach_tools.checker.invariants import judge_proof
 from lifeteach_tools.checker.registry import Exercise
 from lifeteach_tools.checker.reports import describe_error
 from lifeteach_tools.classroom.homework.recorded import Behaviour, RecordedCall, also_returns
+from lifeteach_tools.running.compare import difference
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.source import defaults
-from lifeteach_tools.running.values import Arguments, brief, copies, difference
+from lifeteach_tools.running.values import Arguments, copies
 
 GivenCases = Iterable[Arguments] | Callable[[], Iterable[Arguments]]
 SECONDS_EACH = 5

@@ -20,8 +20,10 @@ from lifeteach_tools.checker.registry import (
 )
 from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.boards import Boards
+from lifeteach_tools.running.compare import Gap, difference
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.source import define
-from lifeteach_tools.running.values import Arguments, Gap, brief, difference
+from lifeteach_tools.running.values import Arguments
 
 
 class RecordedCall(NamedTuple):

@@ -18,8 +18,9 @@ from lifeteach_tools.checker.evidence import Yielded, cases_of
 from lifeteach_tools.checker.registry import MISTAKES
 from lifeteach_tools.classroom.homework.drafts import Draft, FaultyVersion
 from lifeteach_tools.classroom.homework.homework import DRAFTS
+from lifeteach_tools.running.compare import difference
+from lifeteach_tools.running.describe import brief, literal
 from lifeteach_tools.running.source import definition, names_in, surroundings
-from lifeteach_tools.running.values import brief, difference, literal
 
 TAG = "lifeteach-setup"
 OPENING = """\

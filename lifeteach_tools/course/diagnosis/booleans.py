@@ -17,7 +17,8 @@ from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.boards import as_grid, is_board
 from lifeteach_tools.course.cases import is_roomy
 from lifeteach_tools.course.diagnosis.weights import Numbers
-from lifeteach_tools.running.values import Arguments, copied, same
+from lifeteach_tools.running.compare import same
+from lifeteach_tools.running.values import Arguments, copied
 
 Conversion = Callable[[Board], object]  # it may be given a single np.bool_, too
 

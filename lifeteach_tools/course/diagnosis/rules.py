@@ -17,7 +17,7 @@ from lifeteach_tools.course.diagnosis.measuring import Measurement, Window
 from lifeteach_tools.course.diagnosis.weights import fates
 from lifeteach_tools.course.phrases import joined
 from lifeteach_tools.pictures.panel import Panel
-from lifeteach_tools.running.values import same
+from lifeteach_tools.running.compare import same
 
 
 def count_makes_no_difference(measured: Measurement) -> Fault:

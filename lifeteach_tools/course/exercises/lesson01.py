@@ -13,7 +13,9 @@ from lifeteach_tools.course.cases import SMALL, TINY, is_roomy, soup
 from lifeteach_tools.course.diagnosis.sharing import any_overlap, overlap, rows_of, share_rows
 from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.pictures.panel import Panel
-from lifeteach_tools.running.values import Arguments, kind_of, same
+from lifeteach_tools.running.compare import same
+from lifeteach_tools.running.describe import kind_of
+from lifeteach_tools.running.values import Arguments
 
 ALL = "new_board list_board snapshot with_border"
 ALLOCATING = "1.1 A million cells, no loop"

@@ -21,9 +21,10 @@ from lifeteach_tools.course.diagnosis.diagnosis import measure_as
 from lifeteach_tools.course.diagnosis.sharing import any_overlap
 from lifeteach_tools.course.exercises.exposing import exposes, goes_wrong
 from lifeteach_tools.course.exercises.register import exercise
+from lifeteach_tools.running.compare import same
 from lifeteach_tools.running.limits import Tracer
 from lifeteach_tools.running.source import is_students
-from lifeteach_tools.running.values import Arguments, same
+from lifeteach_tools.running.values import Arguments
 
 SWAP = "3.2 The swap"
 GLIDER = parse(".O.../..O../OOO../...../.....")  # no two of its first generations are alike

@@ -9,9 +9,10 @@ from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.model.goals import Goal, Kind
 from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
 from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth
+from lifeteach_tools.running.compare import same
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import family
-from lifeteach_tools.running.values import brief, same
 
 NEGATIVE_INDEX = (
     "To count from the end on purpose, start from the length: write `word[len(word) - 1 - i]` for "

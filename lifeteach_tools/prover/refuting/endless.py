@@ -24,10 +24,11 @@ from lifeteach_tools.prover.model.goals import Kind, Unsupported
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.model.verification import Verification
 from lifeteach_tools.prover.refuting.runs import Visit
+from lifeteach_tools.running.compare import same
+from lifeteach_tools.running.describe import literal
 from lifeteach_tools.running.limits import Budget
 from lifeteach_tools.running.loops import Loop, loops_of
 from lifeteach_tools.running.source import define, names_in, surroundings
-from lifeteach_tools.running.values import literal, same
 
 WATCHED_TURNS = 200
 LARGEST = 2**200  # a state with a number beyond this is not worth giving to the solver

@@ -12,9 +12,10 @@ from lifeteach_tools.prover.refuting.failure import Failure, Weakness
 from lifeteach_tools.prover.refuting.reasons import Truth
 from lifeteach_tools.prover.refuting.runs import Jump, Run, Visit
 from lifeteach_tools.prover.refuting.testing import Test, Tester
+from lifeteach_tools.running.compare import same
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import assigned_in, define, names_in
-from lifeteach_tools.running.values import Arguments, same
+from lifeteach_tools.running.values import Arguments
 
 OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.Lt: ast.GtE,

@@ -11,9 +11,10 @@ from lifeteach_tools.prover.clauses import Variables, needs
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.refuting import pitfalls
 from lifeteach_tools.prover.refuting.failure import Failure
+from lifeteach_tools.running.compare import same
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import names_in, parameters
-from lifeteach_tools.running.values import brief, same
 
 SPAN = 12  # the most entries that are drawn along one side
 Index = tuple[int, ...]

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.source import defaults, definition, parameters, surroundings
-from lifeteach_tools.running.values import brief
 
 Key = TypeVar("Key")
 

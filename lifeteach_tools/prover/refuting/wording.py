@@ -17,9 +17,11 @@ from lifeteach_tools.prover.refuting.advice import listed
 from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
 from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth, as_written
 from lifeteach_tools.prover.refuting.testing import Tester
+from lifeteach_tools.running.compare import same
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import Place, parameters, raised_at
-from lifeteach_tools.running.values import Arguments, brief, same
+from lifeteach_tools.running.values import Arguments
 
 SAFE = "every index in range"
 ENDS = "termination"

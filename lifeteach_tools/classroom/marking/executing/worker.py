@@ -14,7 +14,7 @@ import numpy as np
 from lifeteach_tools.classroom.marking.executing.protocol import Job
 from lifeteach_tools.classroom.marking.executing.session import Session
 from lifeteach_tools.course.exercises import EXERCISES
-from lifeteach_tools.running.values import brief
+from lifeteach_tools.running.describe import brief
 
 MAX_FILE_BYTES = 2**25  # for a file that the notebook writes
 
