@@ -3,6 +3,7 @@
 import io
 import re
 import tokenize
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -45,8 +46,14 @@ def mutants(source):
             yield changed(row, start, start + 3, "")
 
 
+def compiles(source):
+    with suppress(SyntaxError):  # as for `for 0 in range(height)`
+        return bool(compile(source, "mutant", "exec"))
+    return False
+
+
 HELPER, DEF, BODY = LESSON.partition("def step_in_place")
-MUTANTS = {line: HELPER + source for line, source in mutants(DEF + BODY)}
+MUTANTS = {line: HELPER + source for line, source in mutants(DEF + BODY) if compiles(source)}
 
 
 def true_values(old, i, j):
