@@ -216,6 +216,8 @@ def test_wild_answers_get_a_verdict_and_leave_everything_as_it_was(body, words, 
         ("pack_row", "1 << (j & 31)", "2 ^ (j % 32)", "not a power"),
         ("pack_row", "(len(row) + 31) // 32", "len(row) // 32 + 1", "one word too many"),
         ("left_neighbours", "shifted[1:] |= row[:-1]", "shifted |= row", "same word"),
+        ("left_neighbours", "[1:] |= row[:-1]", "[:-1] |= row[1:]", "word before"),
+        ("add_weight", "possible[t] or ", "", "stops being so"),
     ],
 )
 def test_common_slips_get_a_pointer(name, old, new, words):

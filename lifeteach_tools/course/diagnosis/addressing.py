@@ -135,7 +135,7 @@ def backwards_shift(evidence: Evidence) -> str:
         match node:
             case ast.BinOp(left, ast.RShift()) if is_one(left):  # a mask that is moved down
                 return ast.unparse(node)
-            case ast.BinOp(_, ast.LShift(), ast.Constant()):  # `j << 5`, to find the word
+            case ast.BinOp(_, ast.LShift(), ast.Constant(5)):  # `j << 5`, to find the word
                 if evidence.raised(IndexError):
                     return ast.unparse(node)
             case ast.BinOp(left, ast.LShift()) | ast.AugAssign(left, ast.LShift()):

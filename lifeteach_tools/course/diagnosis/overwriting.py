@@ -41,7 +41,9 @@ def new_values_counted(measured: Measurement, finding: Finding) -> Fault:
     stepped = BOARD.copy()
     frames = list(last_variables(evidence, stepped).values())
     values = [value for variables in frames for value in variables.values()]
-    if most_stale_reads(evidence) <= 1 and has_saved_new_row(values, stepped):
+    # After a shallow copy, a row of new values may only be on its way to the board.
+    shallow = shallow_copy(frames)
+    if not shallow and most_stale_reads(evidence) <= 1 and has_saved_new_row(values, stepped):
         fault = Fault("", "saved-too-late", trial=trial)
         if trial:
             cell = misleading_cells(trial)[0]
@@ -49,7 +51,7 @@ def new_values_counted(measured: Measurement, finding: Finding) -> Fault:
             fault.marks = {"fault": [cell]}
         return fault
     fault = first_stale_read(evidence, trial)
-    fault.text += shallow_copy(frames)
+    fault.text += shallow
     return fault
 
 

@@ -13,7 +13,7 @@ from lifeteach.fast import full_adder, to_words
 from lifeteach.tuning import Flat
 from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
-from lifeteach_tools.checker.registry import declare_mistake, mistake
+from lifeteach_tools.checker.registry import declare_mistake, mistake, tip
 from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.boards import bits_of
 from lifeteach_tools.course.cases import each_board, soup
@@ -271,7 +271,9 @@ def clears_full_word(evidence: Evidence) -> bool:
     )
 
 
-@mistake("left_neighbours", named=False)
-def carried_into_same_word(evidence: Evidence) -> bool:
-    """Bit 63 of each word comes round to bit 0 of the same word. It belongs in the next one."""
-    return moves(evidence, 63, to=0)
+@tip("left_neighbours")
+def carried_to_the_wrong_word(evidence: Evidence) -> str:
+    for column, word in ((63, "the same word"), (127, "the word before")):
+        if moves(evidence, column, to=0):
+            return f"Bit 63 of each word goes to bit 0 of {word}. It belongs in the next one."
+    return ""

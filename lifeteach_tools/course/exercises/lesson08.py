@@ -334,3 +334,9 @@ def misses_an_end(evidence: Evidence) -> str:
         if trial.gave([total not in missed for total in range(8)]):
             return " ".join(ends[total] for total in missed)
     return ""
+
+
+@mistake("add_weight", named=False)
+def forgets_a_total(evidence: Evidence) -> bool:
+    """A total that was possible stops being so. It is still possible without the new weight."""
+    return evidence.run(([False, False, True], 1)).gave([False] * 3)
