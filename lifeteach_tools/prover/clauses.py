@@ -2,10 +2,10 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from itertools import product
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -15,12 +15,14 @@ from lifeteach_tools.prover.refuting.reasons import (
     Breach,
     NegativeIndex,
     Truth,
+    Unset,
     as_written,
     explain,
     strict,
 )
 from lifeteach_tools.running.describe import brief
-from lifeteach_tools.running.source import defaults, definition, parameters
+from lifeteach_tools.running.source import defaults, definition, names_in, parameters
+from lifeteach_tools.running.values import copied
 
 Clause = Callable[..., object]
 Variables = Mapping[str, Any]  # a student's variables, by name
@@ -45,7 +47,7 @@ def require_names(clauses: Iterable[Clause], names: Iterable[str], advice: str =
         for name in needs(clause):
             if name not in names and name not in defaults(clause):
                 raise MiswrittenCall(
-                    f"`{title(clause)}` asks for {name}, which means nothing here. A clause's "
+                    f"The clause `{title(clause)}` asks for {name}, which means nothing here. Its "
                     f"parameters are filled in by name, so choose from: {', '.join(names)}.{advice}"
                 )
 
@@ -66,11 +68,16 @@ def wording(clause: Clause) -> str:
     return (inspect.getdoc(clause) or title(clause)).splitlines()[0]
 
 
+def as_lambda(expression: str, variables: Iterable[str]) -> str:
+    """Write a clause that asks for the variables which it uses, as in `lambda n: n >= 0`."""
+    used = names_in([ast.parse(expression)], ast.Load)
+    return f"lambda {', '.join(name for name in variables if name in used)}: {expression}"
+
+
 def truth(clause: Clause | Claim, state: Variables) -> Truth:
     """Say what comes of calling a clause on a real state."""
-    for outcome, _ in _failures(_as_claim(clause), state):
-        return outcome
-    return Truth.TRUE
+    outcome, _ = _evaluate(_as_claim(clause), state)
+    return outcome
 
 
 def holds(clause: Clause | Claim, state: Variables) -> bool:
@@ -81,17 +88,18 @@ def holds(clause: Clause | Claim, state: Variables) -> bool:
 def breach(clause: Clause | Claim, state: Variables) -> Breach | None:
     """Say where and why a clause is first not true in a real state, or return None if it holds."""
     claim = _as_claim(clause)
-    for outcome, choice in _failures(claim, state):
-        found = explain(claim.clause, _arguments(claim, state, strict) | choice, outcome)
-        found.at = choice | found.at
-        found.entries = [(str(claim.names.get(name, name)), at) for name, at in found.entries]
-        return found
-    return None
+    outcome, choice = _evaluate(claim, state)
+    if outcome is Truth.TRUE:
+        return None
+    found = explain(claim.clause, _arguments(claim, state) | choice, outcome)
+    found.at = choice | found.at
+    found.entries = [(str(claim.names.get(name, name)), at) for name, at in found.entries]
+    return found
 
 
 def value_of(claim: Claim, state: Variables) -> Any:
     """Call a measure on a real state."""
-    return claim.clause(**_arguments(claim, state, strict))
+    return claim.clause(**_arguments(claim, state))
 
 
 def _as_claim(clause: Clause | Claim) -> Claim:
@@ -99,7 +107,7 @@ def _as_claim(clause: Clause | Claim) -> Claim:
 
 
 def _arguments(
-    claim: Claim, state: Variables, convert: Callable[[object], object]
+    claim: Claim, state: Variables, convert: Callable[[object], object] = strict
 ) -> dict[str, object]:
     arguments: dict[str, object] = {}
     for name, source in claim.sources().items():
@@ -108,20 +116,21 @@ def _arguments(
         elif source in state:
             arguments[name] = convert(state[source])
         else:
-            arguments[name] = defaults(claim.clause).get(name, _Unset(name))
+            arguments[name] = defaults(claim.clause).get(name, Unset())
     return arguments
 
 
-def _failures(claim: Claim, state: Variables) -> Iterator[tuple[Truth, dict[str, int]]]:
-    """Yield each way in which a clause is not true, with the value that each `Every` had."""
-    arguments = _arguments(claim, state, strict)
+def _evaluate(claim: Claim, state: Variables) -> tuple[Truth, dict[str, int]]:
+    """Call a clause for each value of each `Every`, and stop at the first where it is not true."""
+    arguments = _arguments(claim, state)
     ranges = {n: range(value.size) for n, value in arguments.items() if isinstance(value, Every)}
     for values in product(*ranges.values()):
         choice = dict(zip(ranges, values, strict=True))
         strictly = _call(claim.clause, arguments | choice)
         if strictly is Truth.TRUE:
             continue
-        # Ask again as Python would. The strict stand-ins make `result is values` false, say.
+        # Ask again as Python would, since the strict stand-ins make `result is values` false.
+        # Unlike `copied`, `deepcopy` keeps two names for one list as they are.
         outcome = _call(claim.clause, deepcopy(_arguments(claim, state, lambda v: v)) | choice)
         if outcome is Truth.TRUE and strictly is Truth.NEGATIVE_INDEX:
             outcome = strictly
@@ -129,7 +138,8 @@ def _failures(claim: Claim, state: Variables) -> Iterator[tuple[Truth, dict[str,
             if _call(claim.clause, _arguments(claim, state, _unbounded) | choice) is Truth.TRUE:
                 outcome = Truth.OVERFLOWS
         if outcome is not Truth.TRUE:
-            yield outcome, choice
+            return outcome, choice
+    return Truth.TRUE, {}
 
 
 def _call(clause: Clause, arguments: dict[str, object]) -> Truth:
@@ -150,17 +160,4 @@ def _unbounded(value: object) -> object:
     """Return a copy in which NumPy's integers are Python's, which cannot overflow."""
     if isinstance(value, np.ndarray | np.integer) and value.dtype.kind in "iu":
         return value.astype(object)
-    return deepcopy(value)
-
-
-class _Unset:
-    """A variable that has no value yet. A clause may ask for it, but is false if it uses it."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def _refuse(self, *_: object) -> NoReturn:
-        raise UnboundLocalError(f"`{self.name}` has no value yet")
-
-    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
-    __index__ = __len__ = __getitem__ = __add__ = __radd__ = __sub__ = __rsub__ = _refuse
+    return copied(value)

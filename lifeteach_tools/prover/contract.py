@@ -5,6 +5,8 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from lifeteach_tools.prover import inputs
 from lifeteach_tools.prover.clauses import as_clauses, require_names
 from lifeteach_tools.prover.loops import assign, names_at
@@ -14,6 +16,11 @@ from lifeteach_tools.prover.proof import MiswrittenCall
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import assigned_in, defaults, definition, family, parameters
 from lifeteach_tools.running.values import Arguments
+
+
+def nodes_of(*functions: Callable[..., object]) -> list[ast.AST]:
+    """List every syntax node of some functions and their helpers."""
+    return [node for each in functions for _, tree in family(each) for node in ast.walk(tree)]
 
 
 @dataclass
@@ -33,7 +40,22 @@ class Contract(Specification):
     @property
     def nodes(self) -> list[ast.AST]:
         """List every syntax node of the function and its helpers."""
-        return [node for _, tree in family(self.function) for node in ast.walk(tree)]
+        return nodes_of(self.function)
+
+    @property
+    def all_nodes(self) -> list[ast.AST]:
+        """List those, and the nodes of every clause as well."""
+        return nodes_of(self.function, *(claim.clause for claim in self.claims))
+
+    @property
+    def lists(self) -> list[str]:
+        """Name the arguments that can be changed in place: the lists and the arrays."""
+        return [n for n, shape in self.shapes.items() if shape.container in (list, np.ndarray)]
+
+    @property
+    def integers(self) -> list[str]:
+        """Name the arguments that are Python's integers."""
+        return [name for name, shape in self.shapes.items() if shape == Shape(int)]
 
     @property
     def constants(self) -> list[int]:
@@ -45,6 +67,11 @@ class Contract(Specification):
     def clauses(self) -> list[Claim]:
         """List the clauses of every loop's invariant, leaving out our own guesses."""
         return [c for claims in self.invariants.values() for c in claims if not c.guessed]
+
+    @property
+    def claims(self) -> list[Claim]:
+        """List every clause that the user gave, in the contract or in the invariant."""
+        return [*self.requires, *self.ensures, *self.clauses]
 
     def trials(self) -> Iterator[Arguments]:
         """Yield inputs to test on, smallest first."""
@@ -77,11 +104,10 @@ def read_contract(
         raise MiswrittenCall(str(error)) from None
     promises = as_clauses(ensures, "`ensures`")
     conditions = as_clauses(requires, "`requires`")
-    names = [*parameters(function), *(f"old_{name}" for name in parameters(function))]
-    tree = definition(function)
-    variables = sorted(assigned_in(tree.body)) if isinstance(tree, ast.FunctionDef) else []
+    names = with_olds(function)
     require_names(conditions, names, " `requires` can speak only of the arguments.")
-    require_names(promises, [*names, "result", *variables], " `result` is what is returned.")
+    names += ["result", *sorted(assigned_in(statements_of(function)))]
+    require_names(promises, names, " `result` is what is returned.")
     loops = assign(function, [] if invariant is None else invariant)
     return Contract(
         function,
@@ -92,6 +118,17 @@ def read_contract(
         measures=_measures(function, list(loops), decreases),
         mixed=[n for n, v in given.items() if type(v) is list and set(map(type, v)) == {int, bool}],
     )
+
+
+def statements_of(function: Callable[..., object]) -> list[ast.stmt]:
+    """List the statements of a function's body. A lambda has none."""
+    tree = definition(function)
+    return tree.body if isinstance(tree, ast.FunctionDef) else []
+
+
+def with_olds(function: Callable[..., object]) -> list[str]:
+    """List a function's parameters, and then each again with `old_` in front."""
+    return [prefix + name for prefix in ("", "old_") for name in parameters(function)]
 
 
 def _example(function: Callable[..., object], example: object) -> dict[str, object]:

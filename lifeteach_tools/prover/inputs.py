@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
 from math import prod
 from typing import Any
 
@@ -38,6 +38,11 @@ def made(shape: Shape, lengths: Sequence[int], entries: Sequence[int]) -> Any:
 def sides(value: Any) -> tuple[int, ...]:
     """Return the length of each side of an argument. A number has none."""
     return (len(value),) if isinstance(value, str) else np.shape(value)
+
+
+def size(args: Sequence[Any]) -> int:
+    """Measure an input: how many entries its lists have, plus how far its numbers are from 0."""
+    return sum(prod(sides(arg)) if sides(arg) else abs(int(arg)) for arg in args)
 
 
 def trials(shapes: Sequence[Shape], constants: Sequence[int]) -> Iterator[tuple[Any, ...]]:
@@ -92,10 +97,8 @@ def _of_weight(shapes: Sequence[Shape], weight: int) -> Iterator[tuple[object, .
 
 
 def _lengths(shape: Shape, most: int) -> list[tuple[int, ...]]:
-    found: list[tuple[int, ...]] = [()]
-    for _ in range(shape.dimensions):
-        found = [(*some, n) for some in found for n in range(shape.least, most - sum(some) + 1)]
-    return found
+    every = product(range(shape.least, most + 1), repeat=shape.dimensions)
+    return [lengths for lengths in every if sum(lengths) <= most]
 
 
 def _entries(shape: Shape, count: int, weight: int) -> Iterator[tuple[int, ...]]:

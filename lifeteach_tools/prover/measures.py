@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from lifeteach_tools.prover.clauses import as_lambda
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.running.loops import Loop
-from lifeteach_tools.running.source import define, names_in, surroundings
+from lifeteach_tools.running.source import define, surroundings
 
 
 def guessed_measures(loop: Loop) -> list[Claim]:
@@ -30,8 +31,7 @@ def guessed_measures(loop: Loop) -> list[Claim]:
 
 def guessed_claim(loop: Loop, expression: str) -> Claim:
     """Turn an expression in a loop's variables into a clause or a measure."""
-    names = sorted(names_in([ast.parse(expression)], ast.Load) & set(loop.variables))
-    source = f"guess = lambda {', '.join(names)}: {expression}"
+    source = f"guess = {as_lambda(expression, loop.variables)}"
     return Claim(define(source, "guess", surroundings(loop.function)), guessed=True)
 
 

@@ -21,7 +21,7 @@ from lifeteach_tools.prover import inputs
 from lifeteach_tools.prover.contract import Contract, read_contract
 from lifeteach_tools.prover.model.goals import Goal, Kind, Miswritten, Undecided, Unsupported
 from lifeteach_tools.prover.model.solver import QUICK, fresh_context
-from lifeteach_tools.prover.model.specification import Claim, Shape
+from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.model.syntax import require_readable
 from lifeteach_tools.prover.model.verification import Verification
 from lifeteach_tools.prover.proof import MiswrittenCall, Proof, Row
@@ -92,10 +92,9 @@ def decide(contract: Contract, style: type[Wording], budget: Budget) -> Proof:
 
 def _fitting(contract: Contract, bits: int) -> Contract | None:
     """Require each integer argument to fit in so many bits, unless there is none or it must now."""
-    whole = [name for name, shape in contract.shapes.items() if shape == Shape(int)]
-    if not whole or contract.bits in (bits, 32):
+    if not contract.integers or contract.bits in (bits, 32):
         return None
-    fits = [Claim(_fits, {"n": name, "half": 2 ** (bits - 1)}) for name in whole]
+    fits = [Claim(_fits, {"n": name, "half": 2 ** (bits - 1)}) for name in contract.integers]
     return replace(contract, requires=[*fits, *contract.requires], bits=bits)
 
 
@@ -169,6 +168,7 @@ class Prover:
         tester = self.tester
         tester.stops = True
         tester.patience["results"] = 0
+        tester.small = -1  # each clause is proved to end, however deeply it calls itself
         if not tester.allowed and not verification.requires_can_hold():
             return wording.never_allowed()
         with suppress(Undecided):  # a slow test takes nothing away from a proof
@@ -176,10 +176,10 @@ class Prover:
                 self.counterexamples = None
                 return wording.hides_something()
         # `result == a * b` is true of any function that counts `b` down to 0 and returns 0.
-        if (other := self.as_passed()) and (
-            wrong := other.smallest(other.wrong_code, other.trials())
-        ):
-            if wrong.broken and "result" in wrong.broken[0].claim.sources():
+        other = self.as_passed()
+        if other and not pitfalls.used_up(self.contract):
+            wrong = other.smallest(other.wrong_code, other.trials())
+            if wrong and wrong.broken and "result" in wrong.broken[0].claim.sources():
                 return self.words.proves_another_thing(wrong)
         return self.words.proved(verification.kept)
 
@@ -277,8 +277,7 @@ class Prover:
             if isinstance(fault.error, NegativeIndex):
                 return wording.counts_from_the_end(fault.error)
             return self.false_invariant(fault)
-        careless = [clause for clause, _ in pitfalls.unasked_variables(self.contract)]
-        if wrong.broken and wrong.broken[0].claim.clause in careless and self.contract.may_require:
+        if self.contract.may_require and pitfalls.misses_variable(wrong.broken, self.contract):
             return self.words.misses_variable(wrong)
         other = self.as_passed() if wrong.kind is Kind.EXIT else None
         if other and not other.first(other.wrong_result, [wrong.args, *other.trials()]):

@@ -8,11 +8,11 @@ from lifeteach_tools.prover.clauses import needs, title
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.model.goals import Goal, Kind
 from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
+from lifeteach_tools.prover.refuting.pitfalls import asked_for
 from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth
 from lifeteach_tools.running.compare import same
 from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
-from lifeteach_tools.running.source import family
 
 NEGATIVE_INDEX = (
     "To count from the end on purpose, start from the length: write `word[len(word) - 1 - i]` for "
@@ -31,11 +31,11 @@ def _require(wrong: Failure) -> str:
 
 
 def _forgot_to_return(wrong: Failure) -> bool:
-    asked = [name for claim, _ in wrong.broken for name in needs(claim.clause)]
+    asked = asked_for(claim for claim, _ in wrong.broken)
     return wrong.final is not None and wrong.final["result"] is None and "result" in asked
 
 
-def on_code(fault: Failure, wrong: Failure, stepper: str) -> list[str]:
+def on_code(wrong: Failure, stepper: str) -> list[str]:
     if wrong.requirement:
         return [
             "If the function is not meant for such an input, it is the contract that must say so: "
@@ -46,18 +46,33 @@ def on_code(fault: Failure, wrong: Failure, stepper: str) -> list[str]:
     if wrong.kind is Kind.ENDS:
         return ["Check that every turn changes what the loop tests, and brings the end nearer."]
     lines = [f"To watch it happen a line at a time, run {stepper}."]
-    if wrong.kind is Kind.EXIT:
-        lines.append("If that result is the one that you meant, mend `ensures` instead.")
-        asked = needs(wrong.broken[0].claim.clause)
-        for name in asked:
-            old = f"old_{name}"
-            if wrong.final and old in wrong.final and old not in asked:
-                if inputs.sides(wrong.final[old]) and not same(wrong.final[old], wrong.final[name]):
-                    lines[-1] += (
-                        f" There, `{name}` is the list as it is at the end. For the list as it was "
-                        f"passed in, ask for `{old}`."
-                    )
+    if isinstance(wrong.error, TypeError):
+        lines.append(
+            "If the function is not meant for values of this type, mend `example` instead."
+        )
+    if wrong.final:
+        lines.append(
+            f"If that result is the one that you meant, mend `ensures` instead.{_not_asked(wrong)}"
+        )
     return lines
+
+
+def _not_asked(wrong: Failure) -> str:
+    """Point out a name that the broken clause of `ensures` may have left out by mistake."""
+    assert wrong.final
+    final = wrong.final
+    asked = needs(wrong.broken[0].claim.clause)
+    for name in asked:
+        old = f"old_{name}"
+        if old in final and old not in asked:
+            if inputs.sides(final[old]) and not same(final[old], final[name]):
+                return (
+                    f" There, `{name}` is the list as it is at the end. For the list as it was "
+                    f"passed in, ask for `{old}`."
+                )
+    if final["result"] is not None and "result" not in asked:
+        return " For the value that is returned, the clause can ask for `result`."
+    return ""
 
 
 def on_refusal(wrong: Failure) -> str:
@@ -70,17 +85,20 @@ def on_refusal(wrong: Failure) -> str:
 
 
 def on_no_answer(wrong: Failure) -> list[str]:
-    if _forgot_to_return(wrong) and wrong.broken[0].breach.truth is Truth.RAISES:
-        return [
-            "The function returns nothing here, so `result` is None. If it should return a value, "
-            "add the `return`. If it changes a list in place, ask for that list by its name."
-        ]
+    error = wrong.broken[0].breach.error
     if wrong.requirement:
         return [
             f"Mend the clause, or if the function is not meant for this input, {_require(wrong)}."
         ]
+    if _forgot_to_return(wrong) and isinstance(error, TypeError):
+        return [
+            "The function returns nothing here, so `result` is None. If it should return a value, "
+            "add the `return`. If it changes a list in place, ask for that list by its name."
+        ]
+    if isinstance(error, UnboundLocalError):
+        return ["The function can return before it sets that variable. Ask for `result` instead."]
     lines = [on_clause(wrong.broken[0])]
-    if wrong.final and wrong.final["result"] is not None and wrong.broken[0].breach.error:
+    if error and wrong.final and wrong.final["result"] is not None:
         lines.append("If that is not the result that you meant, it is the code that needs mending.")
     return lines
 
@@ -91,6 +109,11 @@ def on_clause(broken: BrokenClause) -> str:
     if breach.truth is Truth.RETURNS_NOTHING:
         return (
             "Every path through a clause must `return` true or false. Is a last `return` missing?"
+        )
+    if breach.truth is Truth.TOO_DEEP:
+        return (
+            "A helper that calls itself must reach a simplest case from every value. Begin it with "
+            "a test such as `if n <= 0`, and check that each call comes nearer to that."
         )
     if breach.truth is Truth.OVERFLOWS:
         return "Work in Python's integers, which cannot overflow: `sum(int(x) for x in values)`."
@@ -109,22 +132,19 @@ def on_clause(broken: BrokenClause) -> str:
         )
     if isinstance(breach.error, NameError):
         return "Check the spelling, and give the clause a parameter for each variable that it uses."
-    return (
-        "Mend the clause so that it gives true or false here too, as by testing for "
-        "this case first."
-    )
+    return "Mend the clause so that it gives true or false here too: test for this case first."
 
 
 def on_false_invariant(fault: Failure, stepper: str) -> str:
     if fault.measure:
         return (
-            "Give `decreases` a number that counts the work still to do, such as `len(values) - k`."
+            "Give `decreases` a whole number that counts the work still to do. Look at the loop's "
+            "test, and ask how far it is from failing."
         )
     if fault.requirement:
         return (
-            "The invariant held in every test on other inputs. If the function is not "
-            "meant for this "
-            f"one, {_require(fault)}. Otherwise, change the clause to allow for it."
+            "The invariant held in every test on other inputs. If the function is not meant for "
+            f"this one, {_require(fault)}. Otherwise, change the clause to allow for it."
         )
     if fault.only_at_exit:
         return (
@@ -156,26 +176,30 @@ def on_weak_invariant(fault: Failure, several_loops: bool) -> list[str]:
     weakness = fault.weakness
     loop = fault.before.loop
 
-    def add_a_clause(to: Loop) -> str:
-        return (
-            f"Give the loop on line {to.place.number} a clause" if several_loops else "Add a clause"
-        )
+    def add_a_clause(to: Loop = loop) -> str:
+        if several_loops:
+            return f"Give the loop on line {to.place.number} a clause"
+        return "Add a clause"
 
     if weakness.missing:
         missing = title(weakness.missing.clause)
-        return [
+        lines = [
             f"In every real run that was tried, `{missing}` is true at the head of the loop, but "
-            f"in the “Before” state it is false. {add_a_clause(loop)} that says `{missing}`."
+            f"in the “Before” state it is false. {add_a_clause()} that says `{missing}`."
         ]
+        if weakness.bounds:
+            lines[0] += f" The proof may also need {listed(weakness.bounds)}."
+        return lines
+
     if weakness.left_early:
-        index = loop.counter or next(iter(weakness.indices), None)
-        passed = f"that `{index}` has already passed" if index else "that it has been through"
-        return [
-            f"A real run leaves the loop before it gets this far. {add_a_clause(loop)} that says "
-            f"why the loop is still going: what is true of all the entries {passed}?",
-            *_about_turn(fault),
+        passed = "it has been through"
+        if weakness.index:
+            passed = f"`{weakness.index}` has already passed"
+        lines = [
+            f"A real run leaves the loop before it gets this far. {add_a_clause()} that says why "
+            f"the loop is still going: what is true of all the entries that {passed}?"
         ]
-    if weakness.usual and weakness.odd:
+    elif weakness.odd:
         really = " and ".join(f"`{name}` = {brief(weakness.usual[name])}" for name in weakness.odd)
         name, changer = next(iter(weakness.odd.items()))
         what = f"says what `{name}` holds after any number of turns."
@@ -186,67 +210,52 @@ def on_weak_invariant(fault: Failure, several_loops: bool) -> list[str]:
             )
         elif name not in weakness.unmentioned:
             what = f"says enough about `{name}` to rule that out."
-        return [
+        lines = [
             f"When a real run has got this far, it has {really}. "
-            f"{add_a_clause(changer)} that {what}",
-            *_about_turn(fault),
+            f"{add_a_clause(changer)} that {what}"
         ]
-    if weakness.unmentioned:
-        return [
-            f"The loop changes {listed(weakness.unmentioned)}, of which the invariant "
-            "says nothing. "
-            f"{add_a_clause(loop)} that says what is true of it at the head of every turn."
+    elif weakness.unmentioned:
+        lines = [
+            f"The loop changes {listed(weakness.unmentioned)}, of which the invariant says "
+            f"nothing. {add_a_clause()} that says what is true of it at the head of every turn."
         ]
-    return [
-        "The proof knows only what the invariant says, and not how the loop got "
-        "there. Find what is "
-        "impossible about the “Before” state, and add a clause that rules it out."
-    ]
+    else:
+        lines = [
+            "The proof knows only what the invariant says, and not how the loop got there. Find "
+            "what is impossible about the “Before” state, and add a clause that rules it out."
+        ]
+    if isinstance(loop.node, ast.For) and not loop.counter:
+        lines.append(
+            "This loop has no index, but a clause can ask for `turn`: how many turns it has "
+            "finished."
+        )
+    return lines
 
 
-def _about_turn(fault: Failure) -> list[str]:
-    assert fault.before
-    loop = fault.before.loop
-    if not isinstance(loop.node, ast.For) or loop.counter:
-        return []
-    return [
-        "This loop has no index, but a clause can ask for `turn`: how many turns it has finished."
-    ]
-
-
-def on_unknown(left: list[Goal], contract: Contract, timed_out: bool) -> list[str]:
-    lines = ["Give it longer, as with `timeout=120`."] if timed_out else []
-    if not left:
-        return lines
-    goal = left[0]
+def on_unknown(goal: Goal, contract: Contract) -> str:
+    """Say how to help the solver with a goal that it left."""
     if goal.kind is Kind.ENDS and goal.loop:
         if all(measure.guessed for measure in contract.measures[goal.loop]):
-            return [
-                *lines,
-                "The prover cannot see why the loop stops. Give `decreases`: a "
-                "function whose value "
-                "is 0 or more, and goes down on every turn, such as `decreases=lambda "
-                "n, k: n - k`.",
-            ]
-    claims = [*contract.ensures, *contract.clauses]
-    nodes = [node for c in claims for _, tree in family(c.clause) for node in ast.walk(tree)]
-    if any(map(_is_nonlinear, [*nodes, *contract.nodes])):
-        lines.append(
-            "The solver is weak at multiplying or dividing one variable by another. "
-            "Try writing the "
-            "clause with the same operations as the code, or add the fact that you used on paper."
+            return (
+                "The prover cannot see why the loop stops. Give `decreases`: a function whose "
+                "value is 0 or more, and goes down on every turn, such as "
+                "`decreases=lambda n, k: n - k`."
+            )
+    if any(map(_is_nonlinear, contract.all_nodes)):
+        return (
+            "The solver is weak at multiplying or dividing one variable by another. Try writing "
+            "the clause with the same operations as the code, or add the fact that you used on "
+            "paper."
         )
-    elif any(shape.container for shape in contract.shapes.values()):
-        lines.append(
+    if any(shape.container for shape in contract.shapes.values()):
+        return (
             "The solver does no induction of its own. Try saying the clause one entry at a time, "
             "with `all(...)`, and in the same form as `ensures`."
         )
-    else:
-        lines.append(
-            "The solver does no induction of its own. Try adding, as a clause, any fact that you "
-            "would need to do this step on paper."
-        )
-    return lines
+    return (
+        "The solver does no induction of its own. Try adding, as a clause, any fact that you "
+        "would need to do this step on paper."
+    )
 
 
 def _is_nonlinear(node: ast.AST) -> bool:

@@ -30,12 +30,13 @@ class StuckMeasure(NamedTuple):
 class Weakness:
     """How a state that the invariant allows differs from what real runs hold."""
 
-    usual: Variables | None  # a real run's state at the same point, if it gets that far
+    usual: Variables  # a real run's state at the same point. It is empty if none gets that far.
     odd: dict[str, Loop]  # the variables that differ from it, and the loop that must explain each
     missing: Claim | None  # such as `0 <= k`: true at this head in every test, but false here
+    bounds: list[str]  # other bounds that were true in every test, and that no clause states
     left_early: bool  # whether a real run has returned, or broken out, before this point
     unmentioned: list[str]  # variables that the loop carries, and that no clause asks for
-    indices: list[str]  # variables that say how far the loop has got
+    index: str | None  # the variable that says how far the loop has got
     unreachable: bool  # False if the real run was too long to follow, and so may get here
 
 

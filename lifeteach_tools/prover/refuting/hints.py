@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import chain
+from itertools import islice
 
-from lifeteach_tools.prover.clauses import holds, needs, truth
-from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.clauses import as_lambda, holds, title, truth
+from lifeteach_tools.prover.contract import Contract, nodes_of
 from lifeteach_tools.prover.measures import guessed_claim
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.refuting.failure import Failure, Weakness
+from lifeteach_tools.prover.refuting.pitfalls import asked_for
 from lifeteach_tools.prover.refuting.reasons import Truth
 from lifeteach_tools.prover.refuting.runs import Jump, Run, Visit
 from lifeteach_tools.prover.refuting.testing import Test, Tester
@@ -32,35 +33,38 @@ def weakness(before: Visit, jumps: list[Jump], real: Run, tester: Tester) -> Wea
     loop = before.loop
     outer_turns = [n for n in before.state if n.startswith("turn_") and n != f"turn_{loop.number}"]
     visits = [v for v in real.visits if v.loop == loop and _agree(v, before, outer_turns)]
-    # The solver cannot know how many turns a `while` loop has taken, so go by its indices.
+
+    # Find the real visit that has got as far. The solver cannot know how many turns a `while` loop
+    # has taken, so there go by all of its indices, or failing that by the first.
     indices = [name for name in _indices(loop) if type(before.state.get(name)) is int]
-    clock = indices if isinstance(loop.node, ast.While) else ["turn"]
-    alike = (v for names in (clock, clock[:1]) for v in visits if _agree(v, before, names))
-    usual = next((visit.state for visit in alike if clock), None)
+    progress = indices if isinstance(loop.node, ast.While) else ["turn"]
+    alike = (v for names in (progress, progress[:1]) for v in visits if _agree(v, before, names))
+    usual = next((visit.state for visit in alike if progress), {})
+
     left_early = False
-    if visits and clock and not usual and not real.error:
-        reached = [visit.state.get(clock[0], 0) for visit in visits]
-        beyond = not min(reached) <= before.state[clock[0]] <= max(reached)
+    if visits and progress and not usual and not real.error:
+        reached = [visit.state.get(progress[0], 0) for visit in visits]
+        beyond = not min(reached) <= before.state[progress[0]] <= max(reached)
         searches = isinstance(getattr(loop.node, "test", None), ast.BoolOp)  # k < n and a[k] != 0
         left_early = beyond and (searches or not visits[-1].last)
+
     carried = {
         name: jump.loop  # of nested loops that both change it, the inner one
         for jump in jumps
         for name in jump.values
         if name in before.state and not jump.loop.starts_afresh(name) and name != jump.loop.counter
     }
-    asked = {name for claim in tester.contract.invariants[loop] for name in needs(claim.clause)}
+    odd = {n: by for n, by in carried.items() if n in usual and not same(before.state[n], usual[n])}
+    asked = asked_for(tester.contract.invariants[loop])
+    missing, bounds = _missing_clauses(before, tester)
     return Weakness(
         usual=usual,
-        odd={
-            name: changer
-            for name, changer in carried.items()
-            if usual and name in usual and not same(before.state[name], usual[name])
-        },
-        missing=_missing_clause(before, tester),
+        odd=odd,
+        missing=missing,
+        bounds=bounds,
         left_early=left_early,
         unmentioned=[name for name in carried if carried[name] == loop and name not in asked],
-        indices=indices,
+        index=loop.counter or next(iter(indices), None),
         unreachable=not real.error and len(real.visits) == real.arrivals,
     )
 
@@ -78,41 +82,52 @@ def _indices(loop: Loop) -> list[str]:
     return sorted(name for name in names if not loop.starts_afresh(name))
 
 
-def _missing_clause(before: Visit, tester: Tester) -> Claim | None:
+def _missing_clauses(before: Visit, tester: Tester) -> tuple[Claim | None, list[str]]:
     """Find a clause that rules this state out, and that was true of every real one.
 
-    It may be a bound, or one that the user has written for an outer loop or for `ensures`.
+    It may be a bound, or one that the user has written for an outer loop or for `ensures`. Also
+    list the other bounds that are left out, so that the user does not need a try for each.
     """
     loop = before.loop
     contract = tester.contract
     states = [visit.state for visit in tester.visits if visit.loop == loop]
+
+    def always_held(claim: Claim) -> bool:
+        return bool(states) and all(holds(claim, state) for state in states)
+
+    bounds = []
+    for alternatives in _bounds(loop):
+        claims = (guessed_claim(loop, bound) for bound in alternatives)
+        bounds += islice(filter(always_held, claims), 1)
     outer = contract.invariants.get(loop.parent, ()) if loop.parent else ()
-    bounds = (guessed_claim(loop, bound) for bound in _bounds(loop))
-    for claim in chain(bounds, outer, contract.ensures):
-        if states and truth(claim, before.state) is Truth.FALSE:
-            if all(holds(claim, state) for state in states):
-                return claim
-    return None
+    for claim in (*bounds, *outer, *contract.ensures):
+        if truth(claim, before.state) is Truth.FALSE and always_held(claim):
+            clauses = [each.clause for each in (claim, *contract.invariants[loop])]
+            said = " ".join(ast.unparse(n) for n in nodes_of(*clauses) if type(n) is ast.Compare)
+            others = dict.fromkeys(title(bound.clause) for bound in bounds)
+            return claim, [bound for bound in others if bound not in said]
+    return None, []
 
 
-def _bounds(loop: Loop) -> Iterator[str]:
-    """Yield the bounds that are often left out of an invariant, the likeliest first."""
+def _bounds(loop: Loop) -> Iterator[list[str]]:
+    """Yield each bound that is often left out of an invariant, in its forms from strong to weak."""
     indices = _indices(loop)
     for name in indices:
-        yield from (f"0 <= {name}", f"-1 <= {name}")
+        yield [f"{least} <= {name}" for least in (2, 1, 0, -1)]
         if loop.counter:
-            yield f"{name} <= {loop.counter}"
+            yield [f"{name} <= {loop.counter}"]
     for node in ast.walk(loop.node.test) if isinstance(loop.node, ast.While) else ():
         match node:
             case ast.Compare(low, [ast.Lt() | ast.LtE() | ast.NotEq()], [high]) | ast.Compare(
                 high, [ast.Gt() | ast.GtE()], [low]
             ):
                 bound = f"{ast.unparse(low)} <= {ast.unparse(high)}"
-                yield from (bound, f"{bound} + 1")
+                yield [bound, f"{bound} + 1"]
     for node in ast.walk(loop.node):
-        if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Name):
-            for name in indices:
-                yield from (f"{name} < len({node.value.id})", f"{name} <= len({node.value.id})")
+        match node:
+            case ast.Subscript(ast.Name(array)):
+                for name in indices:
+                    yield [f"{name} < len({array})", f"{name} <= len({array})"]
 
 
 def only_at_exit(fault: Failure, tester: Tester) -> bool:
@@ -129,13 +144,14 @@ def only_at_exit(fault: Failure, tester: Tester) -> bool:
 
 def requirement(wrong: Failure, test: Test, tester: Tester) -> str | None:
     """Find a condition for `requires` that rules out this input, and any other that fails."""
+    contract = tester.contract
     match wrong.refusal:
         case ast.Assert(asserted):
-            return _as_lambda(asserted, tester.contract)
+            return as_lambda(_spelt_out(asserted, True, contract), contract.shapes)
         case ast.If(refused):
-            return _as_lambda(_negated(refused), tester.contract)
-    for condition in _usual_requirements(tester.contract):
-        text = _as_lambda(ast.parse(condition), tester.contract)
+            return as_lambda(_spelt_out(refused, False, contract), contract.shapes)
+    for condition in _usual_requirements(contract):
+        text = as_lambda(condition, contract.shapes)
         clause = define(f"clause = {text}", "clause", {})
         if not holds(clause, tester.starting(wrong.args)):
             trials = [args for args in tester.trials() if holds(clause, tester.starting(args))]
@@ -144,31 +160,31 @@ def requirement(wrong: Failure, test: Test, tester: Tester) -> str | None:
     return None
 
 
-def _usual_requirements(contract: Contract) -> Iterator[str]:
-    lists = [name for name, shape in contract.shapes.items() if shape.container and not shape.least]
-    numbers = [
-        n for n, shape in contract.shapes.items() if shape.kind is int and not shape.container
-    ]
-    yield from (f"len({name}) > 0" for name in lists)
-    yield from (f"{name} {bound}" for bound in (">= 0", "> 0") for name in numbers)
+def _usual_requirements(contract: Contract) -> list[str]:
+    lists = [name for name, shape in contract.shapes.items() if shape.container]
+    strings = [name for name in lists if name not in contract.lists]
+    numbers = contract.integers
+    usual = [f"len({name}) > 0" for name in lists]
+    usual += [f"{name} {bound}" for bound in (">= 0", "> 0") for name in numbers]
     if len(numbers) > 1:
-        yield " and ".join(f"{name} >= 0" for name in numbers)
+        usual.append(" and ".join(f"{name} >= 0" for name in numbers))
     if len(lists) == 2:
-        yield f"len({lists[0]}) == len({lists[1]})"
+        usual += [f"len({name}) == 1" for name in reversed(strings)]  # a letter to look for
+        usual.append(f"len({lists[0]}) == len({lists[1]})")
+    return usual
 
 
-def _as_lambda(condition: ast.AST, contract: Contract) -> str:
-    used = names_in([condition], ast.Load)
-    return f"lambda {', '.join(n for n in contract.shapes if n in used)}: {ast.unparse(condition)}"
-
-
-def _negated(test: ast.expr) -> ast.expr:
-    """Return the opposite of a test as a person would write it: `n >= 0` for `n < 0`."""
+def _spelt_out(test: ast.expr, true: bool, contract: Contract) -> str:
+    """Say that a test is true, or else false, as a person would: `n >= 0` for `n < 0` false."""
     match test:
         case ast.UnaryOp(ast.Not(), operand):
-            return operand
-        case ast.BoolOp(ast.Or(), parts):
-            return ast.BoolOp(ast.And(), list(map(_negated, parts)))
-        case ast.Compare(left, [operator], right) if type(operator) in OPPOSITES:
-            return ast.Compare(left, [OPPOSITES[type(operator)]()], right)
-    return ast.UnaryOp(ast.Not(), test)
+            return _spelt_out(operand, not true, contract)
+        case ast.BoolOp(operator, parts) if isinstance(operator, ast.And) == true:
+            return " and ".join(_spelt_out(part, true, contract) for part in parts)
+        case ast.Name(name) if true and name in contract.shapes:  # a clause must give a boolean
+            return f"len({name}) > 0" if contract.shapes[name].container else f"{name} != 0"
+        case ast.Compare(left, [operator], right) if not true and type(operator) in OPPOSITES:
+            return ast.unparse(ast.Compare(left, [OPPOSITES[type(operator)]()], right))
+    if not true:
+        return ast.unparse(ast.UnaryOp(ast.Not(), test))
+    return f"({ast.unparse(test)})" if isinstance(test, ast.BoolOp) else ast.unparse(test)

@@ -52,7 +52,7 @@ def draw(failure: Failure, contract: Contract) -> list[Panel]:
     """Draw each argument that has changed as it was passed, and then every list in each state."""
     panels = []
     states = failure.states
-    usual = (failure.weakness.usual if failure.weakness else None) or {}
+    usual = failure.weakness.usual if failure.weakness else {}
     only_read = set()  # no entry of these is wrong, so the one that a clause is about is framed
     for name, value in zip(parameters(contract.function), failure.args, strict=False):
         if all(same(state.get(name, value), value) for state in states.values()):

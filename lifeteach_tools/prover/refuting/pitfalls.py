@@ -2,12 +2,13 @@
 
 import ast
 import builtins
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from lifeteach_tools.prover.clauses import Clause, needs
-from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.contract import Contract, statements_of, with_olds
+from lifeteach_tools.prover.model.specification import Claim
+from lifeteach_tools.prover.refuting.failure import BrokenClause
 from lifeteach_tools.running.source import (
     Place,
     assigned_in,
@@ -21,25 +22,32 @@ from lifeteach_tools.running.source import (
 )
 
 
-def _statements(contract: Contract) -> list[ast.stmt]:
-    tree = definition(contract.function)
-    return tree.body if isinstance(tree, ast.FunctionDef) else []
-
-
-def _promised(contract: Contract) -> set[str]:
-    """Name everything that `ensures` asks for."""
-    return {name for claim in contract.ensures for name in needs(claim.clause)}
-
-
-def mutable(contract: Contract) -> list[str]:
-    """Name the arguments that are lists or arrays."""
-    return [n for n, shape in contract.shapes.items() if shape.container in (list, np.ndarray)]
+def asked_for(claims: Iterable[Claim]) -> set[str]:
+    """Name everything that some clauses ask for."""
+    return {name for claim in claims for name in needs(claim.clause)}
 
 
 def reassigned(contract: Contract) -> list[str]:
     """Name the parameters that the function assigns to, and that `ensures` asks for."""
-    names = assigned_in(_statements(contract)) & _promised(contract) - {"result"}
+    names = assigned_in(statements_of(contract.function)) & asked_for(contract.ensures) - {"result"}
     return [name for name in parameters(contract.function) if name in names]
+
+
+def used_up(contract: Contract) -> list[str]:
+    """Name the lists that `ensures` ties to the result, although the function pops entries off."""
+    promised = asked_for(contract.ensures)
+    methods = {ast.unparse(node) for node in contract.nodes if isinstance(node, ast.Attribute)}
+    return [
+        name
+        for name in contract.lists
+        if f"{name}.pop" in methods and {name, "result"} <= promised
+        if f"old_{name}" not in promised
+    ]
+
+
+def meant_as_passed(contract: Contract) -> list[str]:
+    """Name the parameters for which `ensures` may have meant the value that was passed in."""
+    return [n for n in reassigned(contract) if n not in contract.lists] + used_up(contract)
 
 
 def as_passed(contract: Contract) -> Contract | None:
@@ -48,14 +56,15 @@ def as_passed(contract: Contract) -> Contract | None:
     A clause that asks for both `b` and `old_b` plainly knows the difference, and is left alone. So
     is one such as `b == 0`, which asks for no result or list, and so must be about the end.
     """
-    names = [name for name in reassigned(contract) if name not in mutable(contract)]
+    names = meant_as_passed(contract)
+    outcomes = {"result", *contract.lists}.difference(names)
     ensures = []
     for claim in contract.ensures:
         asked = needs(claim.clause)
         olds = {n: f"old_{n}" for n in names if n in asked and f"old_{n}" not in asked}
-        about_the_outcome = {"result", *mutable(contract)}.intersection(asked)
-        ensures.append(replace(claim, names=olds) if about_the_outcome else claim)
-    return replace(contract, ensures=ensures) if any(c.names for c in ensures) else None
+        changes = olds and outcomes.intersection(asked)
+        ensures.append(replace(claim, names=olds) if changes else claim)
+    return replace(contract, ensures=ensures) if ensures != list(contract.ensures) else None
 
 
 def clashing_parameter(contract: Contract) -> str | None:
@@ -66,15 +75,14 @@ def clashing_parameter(contract: Contract) -> str | None:
     """
     names = parameters(contract.function)
     returns = any(isinstance(node, ast.Return) and node.value for node in contract.nodes)
-    if "result" in names and "result" in _promised(contract) and not returns:
+    if promises_result_parameter(contract) and not returns:
         return "result"
-    claims = [*contract.requires, *contract.ensures, *contract.clauses]
-    asked = {name for claim in claims for name in needs(claim.clause)}
+    asked = asked_for(contract.claims)
     return next((f"old_{n}" for n in names if f"old_{n}" in asked.intersection(names)), None)
 
 
 def promises_result_parameter(contract: Contract) -> bool:
-    return "result" in _promised(contract).intersection(parameters(contract.function))
+    return "result" in asked_for(contract.ensures).intersection(parameters(contract.function))
 
 
 def left_out(contract: Contract) -> dict[str, object]:
@@ -100,20 +108,22 @@ def unasked_variables(contract: Contract) -> list[tuple[Clause, str]]:
 
     The clause then gets a variable of that name from the notebook, if there is one, and no error.
     """
-    names = parameters(contract.function)
-    variables = {*names, *(f"old_{name}" for name in names), "result", "turn"}
-    variables |= assigned_in(_statements(contract))
+    variables = {*with_olds(contract.function), "result", "turn"}
+    variables |= assigned_in(statements_of(contract.function))
     found = []
-    for claim in (*contract.requires, *contract.ensures, *contract.clauses):
+    for claim in contract.claims:
         if tree := definition(claim.clause):
             own = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-            free = (
-                names_in([tree], ast.Load) - names_in([tree], ast.Store) - own - set(dir(builtins))
-            )
-            for name in sorted(free & variables):
+            own |= names_in([tree], ast.Store)
+            for name in sorted(names_in([tree], ast.Load) & variables - own - set(dir(builtins))):
                 if not callable(claim.clause.__globals__.get(name)):
                     found.append((claim.clause, name))
     return found
+
+
+def misses_variable(broken: Sequence[BrokenClause], contract: Contract) -> bool:
+    """Say whether the first of some broken clauses uses a variable that it has not asked for."""
+    return bool(broken) and broken[0].claim.clause in dict(unasked_variables(contract))
 
 
 def in_invariant(place: Place | None, contract: Contract) -> bool:
@@ -137,17 +147,32 @@ def refusal_behind(error: BaseException, contract: Contract) -> ast.stmt | None:
     if not place or place.function != contract.function.__name__ or not contract.may_require:
         return None
     changed: set[str] = set()
-    for statement in _statements(contract):
+    for statement in statements_of(contract.function):
+        for guard in _with_elifs(statement):
+            match guard:
+                case (ast.Assert(test) as last) | ast.If(test, [*_, ast.Raise() as last]):
+                    if _raised_by(last, error, place) and not names_in([test], ast.Load) & changed:
+                        return guard
         for node in ast.walk(statement):
-            deliberate = isinstance(node, ast.Raise) and node.exc is not None
-            deliberate |= isinstance(node, ast.Assert) and isinstance(error, AssertionError)
-            if deliberate and isinstance(node, ast.stmt) and node.lineno == place.number:
-                match statement:
-                    case ast.Assert(test) | ast.If(test, [*_, ast.Raise()], []):
-                        if not names_in([test], ast.Load) & changed:
-                            return statement
-                return node if isinstance(node, ast.Raise) and not contract.requires else None
+            if isinstance(node, ast.Raise) and _raised_by(node, error, place):
+                return None if contract.requires else node
         changed |= assigned_in([statement])
         if isinstance(statement, ast.For | ast.While):
-            changed.update(mutable(contract))
+            changed.update(contract.lists)
     return None
+
+
+def _with_elifs(statement: ast.stmt) -> list[ast.stmt]:
+    """List a statement, and each `elif` that it has."""
+    match statement:
+        case ast.If(orelse=[following]):
+            return [statement, *_with_elifs(following)]
+    return [statement]
+
+
+def _raised_by(statement: ast.Assert | ast.Raise, error: BaseException, place: Place) -> bool:
+    """Say whether a statement raised an error on purpose, and not while working out its test."""
+    on_purpose = (
+        statement.exc if isinstance(statement, ast.Raise) else type(error) is AssertionError
+    )
+    return bool(on_purpose) and statement.lineno == place.number

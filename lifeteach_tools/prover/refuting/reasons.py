@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
 from lifeteach_tools.running.describe import brief
-from lifeteach_tools.running.source import defaults, definition, parameters, surroundings
+from lifeteach_tools.running.source import defaults, definition, names_in, parameters, surroundings
 
 Key = TypeVar("Key")
 
@@ -28,6 +28,13 @@ class Truth(Enum):
     TOO_DEEP = auto()  # it calls itself more deeply than Python allows
 
 
+# When these happen, no one part of the clause is to blame.
+NO_ANSWER = {
+    Truth.RETURNS_NOTHING: "the answer is None, which is neither true nor false",
+    Truth.TOO_DEEP: "a function calls itself more deeply than Python allows",
+}
+
+
 @dataclass
 class Breach:
     """How a clause fails to be true."""
@@ -38,6 +45,15 @@ class Breach:
     part: ast.expr | None = None  # the smallest part that is false, or that raises
     error: Exception | None = None  # what that part raises
     words: str = ""  # such as "`a[p] == 0` is false, as `a[p]` is 1"
+
+
+class Unset:
+    """A variable that has no value yet. A clause may ask for it, but may not use it."""
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise UnboundLocalError
+
+    __bool__ = __eq__ = _refuse  # any other use is a TypeError already
 
 
 class NegativeIndex(IndexError):
@@ -94,16 +110,22 @@ def as_written(node: ast.AST) -> str:
 
 def explain(clause: Callable[..., object], arguments: dict[str, object], truth: Truth) -> Breach:
     """Follow a false clause, a statement at a time, down to the smallest part that is false."""
-    search = _FalsePartFinder(arguments, Breach(truth))
+    if truth in NO_ANSWER:
+        return Breach(truth, words=NO_ANSWER[truth])
+    found = Breach(truth)
+    search = _FalsePartFinder(arguments, found)
     try:
         search.function(clause, arguments)
     except StopIteration:  # no one part is to blame, but the clause is false in any case
         pass
     except Exception as error:
-        search.found.error = error
-        subject = f"`{as_written(search.found.part)}`" if search.found.part else "it"
-        search.found.words = f"{subject} cannot be worked out ({error})"
-    return search.found
+        found.error = error
+        for name in sorted(names_in([found.part], ast.Load) if found.part else arguments):
+            if isinstance(search.scope.get(name), Unset):
+                found.error = UnboundLocalError(f"`{name}` has no value yet")
+        subject = f"`{as_written(found.part)}`" if found.part else "a line"
+        found.words = f"{subject} cannot be worked out ({found.error})"
+    return found
 
 
 class _FalsePartFinder:
@@ -144,7 +166,7 @@ class _FalsePartFinder:
             if not self.block([ast.Return(node.body)] if type(node) is ast.Lambda else node.body):
                 self.found.at = {}
                 self.found.part = None
-                self.found.words = "it ends without a `return`"
+                self.found.words = "a helper ends without a `return`"
 
     def block(self, statements: Any) -> bool:
         """Run statements, and say whether they reached a `return`."""

@@ -127,7 +127,8 @@ class Run(Watcher):
     def at_head(self, turns: Turns) -> None:
         assert turns.loop
         self.arrivals += 1
-        if turns.turn > self.most_turns or turns.turn < 100 and _runs_away(turns.frame):
+        taken = min(turns.turn, self.arrivals)  # a replay has jumped over the earlier turns
+        if taken > self.most_turns or (taken < 100 and _runs_away(turns.frame)):
             raise CutOff(turns.loop)
         if self.watch(turns.loop, turns.turn):
             self.record(turns.loop, turns)

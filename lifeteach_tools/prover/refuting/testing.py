@@ -36,7 +36,7 @@ from lifeteach_tools.prover.refuting.runs import (
 from lifeteach_tools.running import shrink
 from lifeteach_tools.running.limits import Budget, Limits, Outcome, OutOfTime, Stopped
 from lifeteach_tools.running.loops import Loop, loops_of
-from lifeteach_tools.running.source import defaults, family, names_in
+from lifeteach_tools.running.source import defaults, names_in
 from lifeteach_tools.running.values import Arguments
 
 Test = Callable[[Arguments], Failure | None]
@@ -45,6 +45,7 @@ Result = TypeVar("Result")
 TRIALS = 500  # inputs that are tried before the code is taken to be correct
 PATIENT_TURNS = 1_200_000  # shared between the first few runs that need more
 MOST_CALLS = 20_000  # of recursive functions, in one run
+SMALL = 20  # on an input up to this size, a clause has no need to call itself too deeply
 MOST_UNFINISHED = 5  # a search gives up after this many runs that were too long
 
 
@@ -64,6 +65,7 @@ class Tester:
         self.needs_watching = _needs_watching(contract, self.loops)
         self.readable = False  # whether the model has read the code, which so has no hidden state
         self.stops = False  # whether every loop is proved to stop
+        self.small = SMALL
         self.patience = {"results": PATIENT_TURNS, "heads": PATIENT_TURNS}
         self.cut_off: list[Arguments] = []  # inputs of long runs that were not proved endless
         self.too_deep = False  # whether some input went untested because of recursion
@@ -93,11 +95,15 @@ class Tester:
                 answers.add(self.call(truth, claim, self.starting(args)))
                 if Truth.FALSE in answers:
                     return False
-            answers.discard(Truth.TRUE)
-            if answers and answers <= {Truth.RAISES, Truth.RETURNS_NOTHING, Truth.OVERFLOWS}:
+            if answers <= {Truth.TRUE}:
+                return True
+            if Truth.NEGATIVE_INDEX not in answers and not self.out_of_reach(answers, args):
                 self.dropped.append(args)
-            return not answers
         return False
+
+    def out_of_reach(self, answers: Iterable[Truth], args: Arguments) -> bool:
+        """Say whether a clause called itself too deeply, when the input's size could explain it."""
+        return Truth.TOO_DEEP in answers and inputs.size(args) > self.small
 
     @cached_property
     def allowed(self) -> list[Arguments]:
@@ -111,7 +117,7 @@ class Tester:
 
     def unanswered(self, args: Arguments) -> Failure:
         """Explain why `requires` gives no answer for one of the inputs that it dropped."""
-        broken = self.broken(self.contract.requires, self.starting(args))
+        broken = self.broken(self.contract.requires, self.starting(args), args)
         return Failure(Kind.START, args, broken=broken)
 
     # Running
@@ -143,8 +149,8 @@ class Tester:
 
     def go(self, run: Run, most_turns: int = MOST_TURNS) -> Run:
         """Make a run, leaving in `run.error` whatever the function raised."""
-        size = sum(_entries(arg) if inputs.sides(arg) else abs(int(arg)) for arg in run.args)
-        run.error = self.attempt(run.go, most_turns + 10 * min(size, 20_000)).error
+        most_turns += 10 * min(inputs.size(run.args), 20_000)
+        run.error = self.attempt(run.go, most_turns).error
         return run
 
     def go_on(self, run: Run, purpose: str) -> None:
@@ -204,9 +210,12 @@ class Tester:
 
     # Judging a run
 
-    def broken(self, claims: Iterable[Claim], state: Variables) -> list[BrokenClause]:
+    def broken(
+        self, claims: Iterable[Claim], state: Variables, args: Arguments
+    ) -> list[BrokenClause]:
+        """List the clauses that are not true in a state, in a run on these arguments."""
         broken = [BrokenClause(c, found) for c in claims if (found := breach(c, state))]
-        if any(clause.breach.truth is Truth.TOO_DEEP for clause in broken):
+        if self.out_of_reach([clause.breach.truth for clause in broken], args):
             raise Unfinished
         return broken
 
@@ -225,7 +234,7 @@ class Tester:
                 continue
             claims = self.contract.invariants[loop]
             due = [c for c in claims if not c.guessed and (c.at_exit or not visit.last)]
-            if broken := self.broken(due, visit.state | ghosts):
+            if broken := self.broken(due, visit.state | ghosts, run.args):
                 kind = Kind.STEP if visit.turn else Kind.START
                 return Failure(kind, run.args, loop, before, visit, broken=broken)
             if not visit.last and loop in latest and latest[loop].turn + 1 == visit.turn:
@@ -244,7 +253,7 @@ class Tester:
             refusal = pitfalls.refusal_behind(run.error, self.contract)
             return Failure(Kind.SAFE, run.args, before=before, error=run.error, refusal=refusal)
         state = run.final | self.contract.ghosts(self.starting(run.args))
-        doubted = self.broken(self.contract.ensures, state)
+        doubted = self.broken(self.contract.ensures, state, run.args)
         broken = [each for each in doubted if each.breach.truth is not Truth.NEGATIVE_INDEX]
         self.counts_back |= len(broken) < len(doubted)
         if not broken:
@@ -283,7 +292,7 @@ class Tester:
     def shrunk(self, test: Test, trials: Sequence[Arguments]) -> Failure | None:
         """Find an input that fails a test, and then simplify it for as long as it still fails."""
         failure = simpler = self.first(test, trials)
-        while simpler and sum(map(_entries, simpler.args)) <= 40:
+        while simpler and sum(prod(inputs.sides(arg)) for arg in simpler.args) <= 40:
             failure = simpler
             simpler = self.first(test, filter(self.allows, shrink.smaller(simpler.args)))
         return failure
@@ -305,17 +314,13 @@ def _every_turn(loop: Loop, turn: int) -> bool:
     return True
 
 
-def _entries(value: object) -> int:
-    return prod(inputs.sides(value))
-
-
 def _shortest(args: Arguments) -> int:
     return min((side for arg in args for side in inputs.sides(arg)), default=2)
 
 
 def _needs_watching(contract: Contract, loops: list[Loop]) -> bool:
     """Watching makes a run slow, so do it only to stop a long loop or to see the last variables."""
-    arrays = set(pitfalls.mutable(contract))
+    arrays = set(contract.lists)
     code = contract.function.__code__
     variables = {*code.co_varnames, *code.co_cellvars} - arrays
     return (
@@ -327,12 +332,8 @@ def _needs_watching(contract: Contract, loops: list[Loop]) -> bool:
 
 def _recursive_names(contract: Contract) -> set[str]:
     """Name the functions that call themselves, in the code and in the clauses."""
-    claims = [*contract.requires, *contract.ensures, *contract.clauses]
-    functions = [contract.function, *(claim.clause for claim in claims)]
-    trees = {tree for function in functions for _, tree in family(function)}
     return {
         node.name
-        for tree in trees
-        for node in ast.walk(tree)
+        for node in contract.all_nodes
         if isinstance(node, ast.FunctionDef) and node.name in names_in(node.body, ast.Load)
     }

@@ -10,7 +10,7 @@ from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.prover.clauses import title, wording
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.model.goals import Goal, Kind, Miswritten, Unsupported
-from lifeteach_tools.prover.model.specification import Claim, Shape
+from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.proof import Cause, Party, Proof
 from lifeteach_tools.prover.refuting import advice, panels, pitfalls
 from lifeteach_tools.prover.refuting.advice import listed
@@ -39,6 +39,7 @@ WHAT_HAPPENED = {
     Truth.RAISES: "raises an error",
     Truth.RETURNS_NOTHING: "returns nothing",
     Truth.OVERFLOWS: "overflows NumPy's integers",
+    Truth.TOO_DEEP: "calls itself too deeply",
 }
 
 
@@ -55,8 +56,7 @@ def _unsupported(party: Party, *lines: str, place: Place | None = None) -> Proof
 
 def unreadable(error: Unsupported, party: Party = "solver") -> Proof:
     lead = "A clause needs rewriting" if party != "solver" else "The prover cannot read this"
-    stop = "" if str(error).endswith("?") else "."
-    return _unsupported(party, f"{lead}: {error}{stop}", place=error.place)
+    return _unsupported(party, f"{lead}: {error}.", place=error.place)
 
 
 def not_a_def() -> Proof:
@@ -151,7 +151,8 @@ class Wording:
         notes = [*(self.left_uncovered(tester) if proof else ()), *self.doubtful_names()]
         if tester.too_deep and proof.status in ("refuted", "unknown"):
             notes.append("some large inputs were not tested, as a function calls itself too often")
-        proof.message = "\n".join([proof.message, *(f"Note: {note}." for note in notes)])
+        for note in notes:
+            proof.message += f"\nNote: {note}."
 
     def left_uncovered(self, tester: Tester) -> Iterator[str]:
         contract = self.contract
@@ -159,7 +160,7 @@ class Wording:
             failure = tester.unanswered(tester.dropped[0])
             yield (
                 f"the proof does not cover {self.call(failure.args)}, or any other input for "
-                f"which `requires` gives no answer. {self.no_answer_from(failure.broken[0])}"
+                f"which `requires` gives no answer. {_reason(failure.broken[0])}"
             )
         for name, default in pitfalls.left_out(contract).items():
             yield (
@@ -169,33 +170,39 @@ class Wording:
         for name in contract.mixed:
             yield f"`{name}` is taken to hold integers only, although its example has booleans too"
         if contract.bits:
-            whole = [name for name, shape in contract.shapes.items() if shape == Shape(int)]
-            yield f"the proof takes {listed(whole)} to fit in NumPy's int{contract.bits}"
-        mutable = pitfalls.mutable(contract)
-        if len(mutable) > 1 and pitfalls.written(contract).intersection(mutable):
-            yield f"the proof takes {listed(mutable)} to be separate, and not one list passed twice"
+            integers = listed(contract.integers)
+            yield f"the proof takes {integers} to fit in NumPy's int{contract.bits}"
+        lists = contract.lists
+        if len(lists) > 1 and pitfalls.written(contract).intersection(lists):
+            yield f"the proof takes {listed(lists)} to be separate, and not one list passed twice"
         for name, shape in contract.shapes.items():
             if shape.container is list and shape.dimensions == 2:
                 yield f"the proof takes the rows of `{name}` to be separate lists of one length"
 
     def doubtful_names(self) -> Iterator[str]:
-        for clause, name in pitfalls.unasked_variables(self.contract):
+        contract = self.contract
+        for clause, name in pitfalls.unasked_variables(contract):
             yield (
                 f"`{title(clause)}` uses `{name}` without having it as a parameter, so it does not "
                 f"get the function's `{name}`. Add `{name}` to its parameters"
             )
-        if pitfalls.promises_result_parameter(self.contract):
+        if pitfalls.promises_result_parameter(contract):
             yield (
                 "in `ensures`, `result` is what the function returns, and not its parameter "
                 "`result`. For the value that was passed in, ask for `old_result`"
             )
-        for name in pitfalls.reassigned(self.contract):
+        for name in pitfalls.reassigned(contract):
             now = "its value at the end"
-            if name in pitfalls.mutable(self.contract):
+            if name in contract.lists:
                 now = f"still the caller's list, which `{name} = ...` does not change"
             yield (
                 f"the function assigns to its parameter `{name}`. In `ensures`, `{name}` is {now}. "
                 f"For the value that was passed in, ask for `old_{name}`"
+            )
+        for name in pitfalls.used_up(contract):
+            yield (
+                f"the function takes entries out of `{name}`. In `ensures`, `{name}` is what is "
+                f"left. For the list that was passed in, ask for `old_{name}`"
             )
 
     # The code is at fault
@@ -207,7 +214,7 @@ class Wording:
         return self.refuted("code wrong", fault, lead, self.advice_on_code(fault, wrong))
 
     def advice_on_code(self, fault: Failure, wrong: Failure) -> list[str]:
-        return advice.on_code(fault, wrong, self.stepper(fault.args))
+        return advice.on_code(wrong, self.stepper(fault.args))
 
     # The contract is at fault
 
@@ -224,7 +231,7 @@ class Wording:
         lines = [
             f"A clause of `ensures` {WHAT_HAPPENED[broken.breach.truth]}, so the contract cannot "
             "say whether the code is correct.",
-            f"{self.call(wrong.args)} {self.did(wrong)}. {self.no_answer_from(broken)}.",
+            f"{self.call(wrong.args)} {self.did(wrong)}. {_reason(broken)}.",
             *advice.on_no_answer(wrong),
         ]
         return self.contract_wrong(wrong, lines)
@@ -251,11 +258,7 @@ class Wording:
         )
 
     def swaps(self) -> str:
-        names = [
-            n
-            for n in pitfalls.reassigned(self.contract)
-            if n not in pitfalls.mutable(self.contract)
-        ]
+        names = pitfalls.meant_as_passed(self.contract)
         return " and ".join(f"`old_{name}` in place of `{name}`" for name in names)
 
     def cuts_out(self, dropped: Failure) -> Proof:
@@ -265,7 +268,7 @@ class Wording:
             f"A clause of `requires` {WHAT_HAPPENED[broken.breach.truth]}, and so the contract "
             f"leaves out {self.call(dropped.args)} and every larger input. A proof would say "
             "almost nothing.",
-            f"{self.no_answer_from(broken)}.",
+            f"{_reason(broken)}.",
             advice.on_clause(broken),
         )
         proof.clause = broken.claim.clause.__name__
@@ -277,30 +280,18 @@ class Wording:
             proof.obligation = None
         return proof
 
-    def no_answer_from(self, broken: BrokenClause) -> str:
-        where = f", for {_values(broken.breach.at)}" if broken.breach.at else ""
-        why = broken.breach.words
-        if broken.breach.truth is Truth.RETURNS_NOTHING:
-            return f"Here `{title(broken.claim.clause)}` gives None, not true or false"
-        if _is_whole(broken):
-            return f"Here {why}"
-        return f"In the clause `{title(broken.claim.clause)}`{where}, {why}"
-
     # The invariant is at fault
 
     def invariant_false(self, fault: Failure) -> Proof:
-        lead = (
-            f"The invariant is false. The code's results were correct on every {self.tried} "
-            "tried, but a real run breaks a clause."
-        )
+        tested = f"The code's results were correct on every {self.tried} tried"
+        lead = f"The invariant is false. {tested}, but a real run breaks a clause."
         if fault.measure:
-            lead = (
-                f"The measure is wrong. The code's results were correct on every {self.tried} "
-                "tried, but in a real run the number that `decreases` gives does not count down."
-            )
+            lead = f"The measure is wrong. {tested}, but `decreases` does not show why it stops."
         return self.refuted("invariant false", fault, lead, self.advice_on_false(fault))
 
     def advice_on_false(self, fault: Failure) -> list[str]:
+        if pitfalls.misses_variable(fault.broken, self.contract):
+            return []  # a note says what to do
         return [advice.on_false_invariant(fault, self.stepper(fault.args))]
 
     def too_weak(self, fault: Failure) -> Proof:
@@ -336,29 +327,33 @@ class Wording:
 
     def unknown(self, left: list[Goal], tester: Tester, timed_out: bool) -> Proof:
         """`left` is the goals that are not proved, if there was time to find that out."""
-        lead = (
-            "The prover ran out of time." if timed_out else "The solver could not finish the proof."
-        )
-        lines = [f"{lead} Nothing was found to be wrong, but nothing is proved."]
+        lead = "The solver could not finish the proof."
+        if timed_out:
+            lead = "The prover ran out of time."
+        lead += " Nothing was found to be wrong, but nothing is proved."
         if tester.passed:
             what = "The invariant" if self.contract.clauses else "The contract"
             runs = f"{tester.passed} real run{'s' * (tester.passed > 1)}"
-            lines[0] += f" {what} may well be correct: it held in {runs}."
+            lead += f" {what} may well be correct: it held in {runs}."
+        lines = [lead]
         proof = Proof("unknown", "", at_fault="solver")
         if left:
-            lines.append(
-                f"Still to be shown: {'; '.join(dict.fromkeys(map(self.goal_name, left)))}."
-            )
-            proof.obligation = self.obligation(left[0].kind, left[0].loop)
-            if left[0].claim and not left[0].claim.guessed:
-                proof.clause = left[0].claim.clause.__name__
-        if tester.cut_off and any(goal.kind is Kind.ENDS for goal in left):
-            lines.append(
-                f"{self.call(tester.cut_off[0])} was still going after thousands of "
-                "turns. That may "
-                "only mean that the loop is long, but check that it does stop for this input."
-            )
-        proof.message = "\n".join([*lines, *advice.on_unknown(left, self.contract, timed_out)])
+            names = dict.fromkeys(map(self.goal_name, left))
+            lines.append(f"Still to be shown: {'; '.join(names)}.")
+            if tester.cut_off and any(goal.kind is Kind.ENDS for goal in left):
+                lines.append(
+                    f"{self.call(tester.cut_off[0])} was still going after thousands of turns. "
+                    "That may only mean that the loop is long, but check that it does stop for "
+                    "this input."
+                )
+            goal = left[0]
+            lines.append(advice.on_unknown(goal, self.contract))
+            proof.obligation = self.obligation(goal.kind, goal.loop)
+            if goal.claim and not goal.claim.guessed:
+                proof.clause = goal.claim.clause.__name__
+        if timed_out:
+            lines.append("To give it longer, add `timeout=120`.")
+        proof.message = "\n".join(lines)
         return proof
 
     def goal_name(self, goal: Goal) -> str:
@@ -399,10 +394,10 @@ class Wording:
         return panels.draw(fault, self.contract)
 
     def call(self, args: Arguments) -> str:
-        return f"`{self.function.__name__}({', '.join(map(brief, args))})`"
+        return f"`{self.function.__name__}({', '.join(map(_argument, args))})`"
 
     def stepper(self, args: Arguments) -> str:
-        return f"`lt.stepper({', '.join([self.function.__name__, *map(brief, args)])})`"
+        return f"`lt.stepper({', '.join([self.function.__name__, *map(_argument, args)])})`"
 
     def test(self, wrong: Failure) -> str:
         """Say in a sentence what a run with a wrong result did."""
@@ -418,7 +413,7 @@ class Wording:
         deeds = [
             f"leaves `{name}` as {brief(wrong.final[name])}"
             for name, given in zip(parameters(self.function), wrong.args, strict=False)
-            if name in pitfalls.mutable(self.contract) and not same(given, wrong.final[name])
+            if name in self.contract.lists and not same(given, wrong.final[name])
         ]
         if wrong.final["result"] is not None:
             deeds.append(f"returns {brief(wrong.final['result'])}")
@@ -440,7 +435,11 @@ class Wording:
         """Say what went wrong there."""
         if fault.measure:
             claim, before, after = fault.measure
-            went = "cannot be worked out" if before is None else f"goes from {before} to {after}"
+            went = f"goes from {before} to {after}"
+            if before is None:
+                went = "cannot be worked out"
+            elif before < 0:
+                went = f"is {before} when a turn begins"
             return [
                 f"To show that the loop stops, `{title(claim.clause)}` must be 0 or more, and go "
                 f"down on every turn. Here it {went}."
@@ -453,28 +452,30 @@ class Wording:
         if fault.error:
             said = f"It raises {type(fault.error).__name__}: {fault.error}".removesuffix(": ")
             return [f"{said}.", *_at(raised_at(fault.error))]
-        return ["In that state, this is not true:", *map(_reason, fault.broken)]
+        return ["In that state, this is not true:", *(f"{_reason(each)}." for each in fault.broken)]
 
 
 def _values(values: dict[str, object]) -> str:
     return ", ".join(f"`{name}` = {brief(value)}" for name, value in values.items())
 
 
-def _is_whole(broken: BrokenClause) -> bool:
-    """Say whether the part that failed is all there is to a `lambda`, which needs no other name."""
-    part = broken.breach.part
-    return part is not None and as_written(part) == title(broken.claim.clause)
+def _argument(value: object) -> str:
+    """Describe an argument. A long list would be cut short, and its length may be the point."""
+    if type(value) is list and len(value) > 12 and value == [0] * len(value):
+        return f"[0] * {len(value)}"
+    return brief(value)
 
 
 def _reason(broken: BrokenClause) -> str:
+    """Say which clause is not true, and why, in a sentence that lacks its full stop."""
     claim, breach = broken
-    if _is_whole(broken) and breach.words:
-        return f"{breach.words}."
-    line = f"`{title(claim.clause)}`"
+    name = title(claim.clause)
+    if breach.words and breach.part and as_written(breach.part) == name:
+        return breach.words  # that is all there is to the `lambda`
+    subject = f"`{name}`"
     if breach.at:
-        line += f", for {', '.join(f'{name} = {brief(at)}' for name, at in breach.at.items())}"
+        subject += f", for {', '.join(f'{n} = {brief(at)}' for n, at in breach.at.items())}"
     if claim.clause.__doc__:
-        line += f": {wording(claim.clause)}"
-    if not breach.words:
-        return line
-    return f"{line}{'' if claim.clause.__doc__ else '.'} Here {breach.words}."
+        subject += f": {wording(claim.clause).removesuffix('.')}"
+        return f"{subject}. Here {breach.words}" if breach.words else subject
+    return f"In {subject}, {breach.words}" if breach.words else subject
