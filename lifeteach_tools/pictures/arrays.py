@@ -32,14 +32,13 @@ class Slot:
     def __init__(self, name: str, states: Sequence[object], old: object, left: float) -> None:
         self.name = name
         self.left = left
-        samples = [as_cells(state) for state in [*states[:: len(states) // 40 + 1], states[-1]]]
+        stride = len(states) // 40 + 1  # a long run has too many states to measure them all
+        samples = [as_cells(state) for state in [*states[::stride], states[-1]]]
         self.rows = min(max(len(np.atleast_2d(cells)) for cells in samples) or 1, MOST_ROWS)
-        self.size = min(30, 360 // self.rows)
+        self.size = min(30, 360 // self.rows)  # the height of a cell, whose width is `wide`
         written_out = [cells for cells in samples if cells.ndim == 1 or cells.dtype != bool]
         self.wide = max([self.size, *(width_for(cells.flat[:600]) for cells in written_out)])
-        self.span = max(
-            1, int((ROOM - left) // self.wide) - 1
-        )  # how many columns there is room for
+        self.span = max(1, int((ROOM - left) // self.wide) - 1)  # how many columns will fit
         self.old = None if old is None or self.rows > 8 else as_cells(old)
         self.top = 0 if self.old is None else self.rows * self.size + 22  # where the array starts
 
@@ -50,10 +49,11 @@ class Slot:
         return max(0, min(middle - self.span // 2, cells.shape[-1] - self.span))
 
     def panel(self, cells: Cells, marks: Marks, first: int, columns: Indices) -> Panel:
+        """Cut out the columns that fit, from `first` on, and move the marks to match."""
         shown = range(first, first + self.span)
         placed = {
             mark: sorted(
-                (at[0] if at[1:] else 0, at[-1] - first) for at in found if at[-1] in shown
+                (at[0] if len(at) > 1 else 0, at[-1] - first) for at in found if at[-1] in shown
             )
             for mark, found in marks.items()
         }
@@ -130,12 +130,11 @@ class Shelf:
             state = array.at(k) if array else moment.values.get(slot.name)
             exists = array or isinstance(state, str)
             middle = y + slot.size / 2
-            scene.text(
-                14, middle + slot.top, slot.name[:20], 12, INK if exists else FAINT, bold=True
-            )
+            colour = INK if exists else FAINT
+            scene.text(14, middle + slot.top, slot.name[:20], 12, colour, bold=True)
             if exists:
                 aliases = [name for name, each in moment.arrays.items() if each is array]
-                aliases = aliases or [slot.name]
+                aliases = aliases or [slot.name]  # a string, or an array that this call cannot see
                 marks = self._progress(array, k) | marks_of(array) if array else {}
                 marks["wrong"] = [index for name, index in blamed if name in aliases]
                 cells = as_cells(state)

@@ -7,18 +7,20 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from lifeteach_tools.pictures import style
-from lifeteach_tools.pictures.panel import MARKS, Cell, Panel, as_text, label
+from lifeteach_tools.pictures.panel import MARKS, Cell, Panel, as_text
 from lifeteach_tools.pictures.scene import FAINT, INK, LETTER, PAPER, RULED, ClickArea, Point, Scene
+from lifeteach_tools.running.describe import brief
 
 PAGE = 800  # the widest that a drawing should be
 DIGIT = 8.3  # the width of one, in a cell
+MOST_LETTERS = 14  # in a cell
 SMALLEST = 9  # a cell any smaller is a plain square in a bitmap
 MOST_DOTS = 1100  # along one side of a bitmap
 
 
 def width_for(values: Iterable[object]) -> float:
     """Return how wide a cell must be for any of these values to be read in it."""
-    return 12 + DIGIT * max((len(label(value)) for value in values), default=0)
+    return 12 + DIGIT * max((len(brief(value, MOST_LETTERS)) for value in values), default=0)
 
 
 def grid(
@@ -29,11 +31,13 @@ def grid(
     size: float,
     rulers: str = "rows columns",
     wide: float = 0,
+    clickable: bool = False,
 ) -> None:
     """Draw the cells and marks of a panel, with its top left corner at (x, y).
 
     Each cell is `size` high, and square unless `wide` gives its width. `rulers` says what is
-    numbered: "rows", "columns", both, or "" for neither.
+    numbered: "rows", "columns", both, or "" for neither. In a widget, a `clickable` grid of square
+    cells responds to the mouse.
     """
     if not panel.cells.size:
         scene.box(x, y, 4, size, stroke=FAINT)
@@ -41,7 +45,7 @@ def grid(
         return
     rows, columns = panel.cells.shape
     wide = wide or size
-    if wide == size and scene.clickable:
+    if clickable and wide == size:
         scene.click_areas.append(ClickArea(x, y, size, (rows, columns), panel.origin))
 
     def centre(i: int, j: int) -> Point:
@@ -76,7 +80,7 @@ def grid(
     if not panel.is_boolean and size >= SMALLEST:  # last, so that no mark hides a number
         marked = {cell for name in panel.marks if name != "old" for cell in panel.marks[name]}
         for cell, value in np.ndenumerate(panel.cells):
-            draw_value(scene, label(value), centre(*cell), size, wide, cell in marked)
+            draw_value(scene, brief(value, MOST_LETTERS), centre(*cell), size, wide, cell in marked)
     draw_rulers(scene, panel, x, y, size, wide, rulers)
 
 
@@ -127,7 +131,7 @@ def pointers(scene: Scene, panel: Panel, x: float, y: float, size: float) -> flo
         wanted = index - panel.origin[1]
         column = min(max(wanted, -1), panel.cells.shape[1])
         if column != wanted:  # it is further out than can be drawn
-            name += f"={label(index)}"
+            name += f"={brief(index, MOST_LETTERS)}"
         middle = x + (column + 0.5) * size
         half_width = len(name) * 6 * LETTER + 2
         free = (line for line, end in line_ends.items() if end <= middle - half_width)
@@ -170,7 +174,7 @@ def side_by_side(
             draw_saved_row(scene, panel.above, panel.marks.get("wrong", []), left, top - 10, size)
         if any_saved_row:  # even if it is another panel's, so that the grids line up
             top += size + 10
-        grid(scene, panel, left, top, size, wide=wide)
+        grid(scene, panel, left, top, size, wide=wide, clickable=True)
         bottom = pointers(scene, panel, left, top + rows * size, wide)
         for number, line in enumerate(notes):
             scene.text(left, bottom + 14 + 16 * number, line, 12)

@@ -80,11 +80,6 @@ class Panel:
         return f"[{j + left}]" if self.is_list else f"({i + top}, {j + left})"
 
 
-def label(value: object, most: int = 14) -> str:
-    """Write a value in no more than about `most` letters."""
-    return brief(value, most)
-
-
 def corner_around(cell: Cell, shape: tuple[int, ...], span: int) -> Cell:
     """Return the top left of a window, `span` across, as near centred on a cell as will fit."""
     top, left = (
@@ -98,4 +93,4 @@ def as_text(cells: np.ndarray, between: str = "\n") -> str:
     """Write a grid a row at a time, with O for True and . for False."""
     if cells.dtype == bool:
         return between.join("".join(row) for row in np.where(cells, "O", "."))
-    return between.join(" ".join(f"{label(value, 40):>2}" for value in row) for row in cells)
+    return between.join(" ".join(f"{brief(value, 40):>2}" for value in row) for row in cells)

@@ -21,6 +21,7 @@ INK = "#1f2933"
 FAINT = "#59636e"
 RULED = "#c5cad0"
 MARGIN = 14
+NARROWEST = 440  # text under a small drawing may be this wide
 SHARPNESS = 2  # pixels of a PNG to one CSS pixel
 LETTER = 0.6  # the width of a bold or monospaced letter, as a fraction of its size
 
@@ -42,7 +43,7 @@ class Disc(TypedDict):
     fill: str
 
 
-class Text(TypedDict):
+class TextLine(TypedDict):
     kind: Literal["text"]
     x: float
     y: float
@@ -71,7 +72,7 @@ class Bitmap(TypedDict):
     bits: bytes  # row after row, as `np.packbits` gives them
 
 
-Shape = Polyline | Disc | Text | Stamp | Bitmap
+Shape = Polyline | Disc | TextLine | Stamp | Bitmap
 
 
 class ClickArea(NamedTuple):
@@ -93,7 +94,6 @@ class Scene:
         self.shapes: list[Shape] = []
         self.marks: set[str] = set()  # those used so far, for the legend
         self.width = self.height = 0.0
-        self.clickable = True  # whether the grids drawn from now on respond to the mouse
         self.click_areas: list[ClickArea] = []
 
     def _add(self, shape: Shape, right: float, bottom: float) -> None:
@@ -137,8 +137,8 @@ class Scene:
         self.path([start, end], colour, 1.3)
         self.path([end, *barbs], None, fill=colour)
 
-    def disc(self, x: float, y: float, radius: float, fill: str = INK) -> None:
-        self._add(Disc(kind="disc", x=x, y=y, radius=radius, fill=fill), x + radius, y + radius)
+    def disc(self, x: float, y: float, radius: float) -> None:
+        self._add(Disc(kind="disc", x=x, y=y, radius=radius, fill=INK), x + radius, y + radius)
 
     def text(
         self,
@@ -152,7 +152,7 @@ class Scene:
         mono: bool = False,
     ) -> None:
         """Write one line, with its middle at height y."""
-        shape = Text(
+        shape = TextLine(
             kind="text",
             x=x,
             y=y,
@@ -167,6 +167,10 @@ class Scene:
         width = len(text) * size * (LETTER if bold or mono else 0.54)
         right = x + width * {"left": 1, "center": 0.5, "right": 0}[align]
         self._add(shape, right, y + size / 2)
+
+    def row_name(self, x: float, y: float, name: str) -> None:
+        """Write, as code, the name of a row that starts just to the right of x."""
+        self.text(x, y, name, 12, align="right", mono=True)
 
     def paragraph(
         self, x: float, y: float, text: str, width: float, size: float = 13, fill: str = INK

@@ -4,7 +4,16 @@ The hues are Okabe and Ito's, which stay distinct under the common kinds of colo
 """
 
 from lifeteach_tools.pictures.panel import MARKS
-from lifeteach_tools.pictures.scene import FAINT, INK, MARGIN, RULED, Point, Scene, closed
+from lifeteach_tools.pictures.scene import (
+    FAINT,
+    INK,
+    MARGIN,
+    NARROWEST,
+    RULED,
+    Point,
+    Scene,
+    closed,
+)
 
 BLUE = "#0072b2"
 ORANGE = "#e69f00"
@@ -69,7 +78,7 @@ def mark(scene: Scene, name: str, x: float, y: float, size: float, wide: float =
 def legend(scene: Scene, **wording: str) -> None:
     """Explain every mark that the scene uses, below it. Keywords replace the usual wording."""
     meanings = {"alive": "alive", "dead": "dead", **MARKS, **wording}
-    right_edge = max(scene.width, 440)
+    right_edge = max(scene.width, NARROWEST)
     x: float = MARGIN
     y = scene.height
     for name, meaning in meanings.items():

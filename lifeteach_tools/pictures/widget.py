@@ -15,7 +15,7 @@ import traitlets
 
 from lifeteach_tools.pictures.panel import Cell
 from lifeteach_tools.pictures.picture import Picture
-from lifeteach_tools.pictures.scene import FAINT, MARGIN, PAPER, Scene
+from lifeteach_tools.pictures.scene import FAINT, MARGIN, NARROWEST, PAPER, Scene
 
 ARROWS = {"ArrowLeft": (0, -1), "ArrowRight": (0, 1), "ArrowUp": (-1, 0), "ArrowDown": (1, 0)}
 PRESS = ("Enter", " ")
@@ -181,7 +181,7 @@ class Explorer:
 
     def _captioned_picture(self) -> Picture:
         scene = self.draw()
-        width = max(scene.width, 440)
+        width = max(scene.width, NARROWEST)
         y = scene.paragraph(MARGIN, scene.height + 6, scene.description.replace("`", ""), width)
         note = "This is only a picture. The widget that you can operate needs ipywidgets 8."
         scene.paragraph(MARGIN, y, note, width, 12, FAINT)

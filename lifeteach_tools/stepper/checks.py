@@ -87,5 +87,6 @@ def good_news(checks: Sequence[Check]) -> str:
         return ""
     skipped = [str(check.number) for check in checks if check.answer is Answer.UNASKED]
     if skipped:
-        return f" Not checked here: clause {', '.join(skipped)}. The rest of the invariant holds."
+        which = f"clause{'s' if skipped[1:] else ''} {', '.join(skipped)}"
+        return f" Not checked here: {which}. The rest of the invariant holds."
     return " Every clause holds."

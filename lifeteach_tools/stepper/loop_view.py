@@ -7,10 +7,10 @@ from functools import partial
 from types import FunctionType
 
 from lifeteach_tools.pictures.arrays import Marks, Shelf
-from lifeteach_tools.pictures.panel import label
 from lifeteach_tools.pictures.scene import Scene
 from lifeteach_tools.prover.loops import assign
 from lifeteach_tools.prover.refuting.reasons import Breach
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import parameters
@@ -94,7 +94,6 @@ class LoopView(View):
 
     def draw(self, k: int) -> Scene:
         scene = Scene(self.caption(k, self._where(k), partial(self.shelf.name, k)))
-        scene.clickable = False
         if self.stale_reads_at(k) and not self.invariant:
             scene.description += " It reads an entry that was overwritten and changed."
         # An entry is crossed out only at the head itself, since it may change afterwards.
@@ -145,11 +144,11 @@ class LoopView(View):
         if k < self.last:
             return "We are outside any loop."
         if outcome.value is not None:
-            return f"The function has finished, and returned {label(outcome.value, 120)}."
+            return f"The function has finished, and returned {brief(outcome.value, 120)}."
         return "" if outcome.error else "The function has finished."
 
 
 def _reason(breach: Breach) -> str:
-    at = ", ".join(f"{name} = {label(value)}" for name, value in breach.at.items())
+    at = ", ".join(f"{name} = {brief(value, 14)}" for name, value in breach.at.items())
     place = f"At {at}" if at else "Here"
     return f"{place}, {breach.words or 'it is false'}."

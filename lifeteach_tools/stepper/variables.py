@@ -4,8 +4,8 @@ import ast
 from collections import defaultdict
 from typing import NamedTuple
 
-from lifeteach_tools.pictures.panel import label
 from lifeteach_tools.pictures.scene import INK, Scene
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.outline import assigned_beside
 from lifeteach_tools.running.source import names_in
@@ -15,13 +15,13 @@ GREY = "#6e7781"  # as pale as small text can be and still be read
 LETTER_WIDTH = 7.3
 
 
-class Variable(NamedTuple):
+class ShownVariable(NamedTuple):
     name: str
     value: object
     is_stale: bool  # an earlier turn left this value, and this turn will not use it
 
     def __str__(self) -> str:
-        text = f"{self.name} = {label(self.value, 24)}"
+        text = f"{self.name} = {brief(self.value, 24)}"
         return f"({text})" if self.is_stale else text
 
     @property
@@ -37,10 +37,10 @@ class Variables:
         self.names = dict.fromkeys(name for moment in trace.moments for name in moment.values)
         self.stale = _stale_names(trace)
 
-    def at(self, k: int) -> dict[str, Variable]:
+    def at(self, k: int) -> dict[str, ShownVariable]:
         values = self.moments[k].values
         return {
-            name: Variable(name, values[name], name in self.stale[k])
+            name: ShownVariable(name, values[name], name in self.stale[k])
             for name in self.names
             if name in values and not is_array(values[name])
         }
@@ -77,7 +77,7 @@ def _stale_names(trace: Trace) -> list[set[str]]:
 
 
 def draw_variables(
-    scene: Scene, variables: list[Variable], left: float, right: float, y: float
+    scene: Scene, variables: list[ShownVariable], left: float, right: float, y: float
 ) -> float:
     """Write variables side by side, on as many lines as they need. Return the y below them."""
     x = left

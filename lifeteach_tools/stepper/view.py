@@ -47,7 +47,7 @@ class View:
         self.stale_reads = [read for read in trace.stale if read.of_argument]
         self.stops: dict[str, Sequence[int]] = {}  # for each size of stride, the longest first
         self.searches: dict[str, Search] = {}  # by the label of its button
-        self._lowest = 0.0
+        self._lowest = 0.0  # the furthest down that the legend has been
 
     def draw(self, k: int) -> Scene:
         raise NotImplementedError
@@ -112,7 +112,10 @@ class View:
         return " ".join(filter(None, sentences))
 
     def finish(self, scene: Scene, k: int, checks: Sequence[Check], **wording: str) -> None:
-        """Add the legend and the source. They only ever move down, so that they do not jiggle."""
+        """Say if the `checks` hold, and add the legend and the source.
+
+        Those two only ever move down, so that they do not jiggle as the slider is dragged.
+        """
         if not self.trace.outcome.error:
             scene.description += good_news(checks)
         scene.width = max(scene.width, WIDTH)

@@ -28,7 +28,7 @@ def binary_words(scene: Scene, words: Sequence[NamedWord]) -> None:
         y = top + 27 * line
         middle = y + size / 2
         digits = f"{value % 2**32:032b}"
-        scene.text(x - 10, middle, name, 12, align="right", mono=True)
+        scene.row_name(x - 10, middle, name)
         for place, digit in enumerate(digits):
             left = x + place * size
             is_set = digit == "1"
@@ -50,7 +50,7 @@ def packed_rows(rows: Mapping[str, Board], columns: range) -> Scene:
     size = min(30, 640 // len(columns))
     for line, (name, row) in enumerate(rows.items()):
         y = 30 + (size + 8) * line
-        scene.text(x - 10, y + size / 2, name, 12, align="right", mono=True)
+        scene.row_name(x - 10, y + size / 2, name)
         panel = Panel("", row[None, columns], origin=(0, first))
         grid(scene, panel, x, y, size, rulers="" if line else "columns")
         ones = ", ".join(str(j) for j in columns if row[j])

@@ -7,6 +7,7 @@ import numpy as np
 from lifeteach.board import Board, Cell, new_board
 from lifeteach.invariant import is_new
 from lifeteach.life import lives
+from lifeteach_tools.course.phrases import counted, joined
 from lifeteach_tools.pictures import style
 from lifeteach_tools.pictures.grids import grid
 from lifeteach_tools.pictures.panel import Panel, as_text
@@ -18,7 +19,7 @@ SUMS = ("left", "middle", "right")  # of columns j - 1, j and j + 1
 
 def rule() -> Scene:
     fates = np.array([[lives(alive, count) for count in range(9)] for alive in (True, False)])
-    survives, born = (" or ".join(map(str, np.flatnonzero(row))) for row in fates)
+    survives, born = (joined(np.flatnonzero(row), "or") for row in fates)
     scene = Scene(
         f"A live cell survives with {survives} live neighbours. A dead cell is born with {born}."
     )
@@ -34,10 +35,10 @@ def references(board: list[list[bool]], cursor: Cell | None = None) -> Scene:
     """Draw the outer list, an arrow from each entry to its row list, and the board as it looks."""
     row_ids = [id(row) for row in board]
     distinct = list(dict.fromkeys(row_ids))
-    how_many = f"{len(distinct)} row list{'s' if len(distinct) > 1 else ''}"
+    how_many = counted(len(distinct), "row list")
     scene = Scene(
-        f"The outer list holds {len(board)} references, to {how_many}. "
-        f"Live cells that you see: {np.count_nonzero(board)}."
+        f"The outer list holds {counted(len(board), 'reference')}, to {how_many}. "
+        f"You see {counted(np.count_nonzero(board), 'live cell')}."
     )
     scene.detail = as_text(np.array(board))
     board_x = 320 + 30 * len(board[0])
@@ -47,13 +48,14 @@ def references(board: list[list[bool]], cursor: Cell | None = None) -> Scene:
     for i, row in enumerate(board):
         entry_y = 56 + 30 * i
         row_y = 46 + 40 * distinct.index(id(row)) + 20 * (len(board) - len(distinct))
-        scene.text(84, entry_y + 15, f"board[{i}]", 12, align="right", mono=True)
+        scene.row_name(84, entry_y + 15, f"board[{i}]")
         scene.box(92, entry_y, 30, 30, stroke=FAINT)
         scene.arrow((107, entry_y + 15), (248, row_y + 15), style.BLUE)
         if row_ids.index(id(row)) == i:  # a shared row is drawn only once
-            grid(scene, Panel("", np.array([row]), origin=(i, 0)), 250, row_y, 30, rulers="")
+            row_list = Panel("", np.array([row]), origin=(i, 0))
+            grid(scene, row_list, 250, row_y, 30, rulers="", clickable=True)
     marks = {"focus": [cursor] if cursor else []}
-    grid(scene, Panel("", np.array(board), marks), board_x, 56, 30)
+    grid(scene, Panel("", np.array(board), marks), board_x, 56, 30, clickable=True)
     style.legend(scene)
     return scene
 
@@ -65,7 +67,7 @@ def memory(board: Board, arrays: Mapping[str, np.ndarray]) -> Scene:
     x = 170
     size = min(30, 600 / board.size)
     row_width = len(board[0]) * size
-    scene.text(x - 10, 66, "board", 12, align="right", mono=True)
+    scene.row_name(x - 10, 66, "board")
     grid(scene, Panel("", block), x, 52, size, rulers="columns")
     for i in range(len(board)):
         scene.box(x + i * row_width, 52, row_width, size, weight=2)
@@ -73,7 +75,7 @@ def memory(board: Board, arrays: Mapping[str, np.ndarray]) -> Scene:
 
     for line, (name, array) in enumerate(arrays.items()):
         y = 104 + 44 * line
-        scene.text(x - 10, y + size / 2, name, 12, align="right", mono=True)
+        scene.row_name(x - 10, y + size / 2, name)
         shared = [n for n in range(board.size) if np.shares_memory(block[0, n : n + 1], array)]
         if shared:
             grid(scene, Panel("", block, {"window": [(0, n) for n in shared]}), x, y, size, "")
@@ -109,7 +111,7 @@ def invariant(height: int, width: int, i: int, j: int, reads: bool) -> Scene:
         )
 
     grid(scene, Panel("", new_board(1, width), above_marks), x, 50, size, rulers="")
-    scene.text(x - 12, 70, "above", 12, align="right", mono=True)
+    scene.row_name(x - 12, 70, "above")
     for c in range(width):
         saved_row = i if c < j else i - 1
         holds = f"{saved_row},{c}" if saved_row >= 0 else "dead"
@@ -168,9 +170,8 @@ def sliding_sums(old: Board, i: int, columns: range) -> Scene:
                 scene.arrow((centre, top - 18), (centre, top - 1), style.BLUE)
         three = totals[j - 1 : j + 2]
         itself = int(old[i, j])
-        count = three.sum() - itself
-        working = f"{' + '.join(map(str, three))} − {itself} = {count} neighbour"
-        working += "" if count == 1 else "s"
+        count = counted(three.sum() - itself, "neighbour")
+        working = f"{' + '.join(map(str, three))} − {itself} = {count}"
         scene.text(x + len(totals) * size + 16, top + 18, working)
         scene.description += f" At ({i}, {j}): {working}."
     if len(columns) > 1:

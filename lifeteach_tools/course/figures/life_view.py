@@ -21,7 +21,7 @@ from lifeteach_tools.prover.refuting.reasons import Breach
 from lifeteach_tools.running.trace import Entry
 from lifeteach_tools.running.watched import Index
 from lifeteach_tools.stepper.checks import Check
-from lifeteach_tools.stepper.variables import draw_variables
+from lifeteach_tools.stepper.variables import ShownVariable, draw_variables
 from lifeteach_tools.stepper.view import RIGHT, WIDTH, Search, View
 
 AXES = {"r": "row", "c": "column", "k": "entry"}
@@ -99,7 +99,6 @@ class LifeView(View):
         self._draw_boards(scene, k, y, size)
 
         # The rest goes beside the boards if there is room, and otherwise under them.
-        scene.clickable = False
         x = max(scene.width + 8 + (size if self.rows else 0), 290)
         y = 18
         if x >= WIDTH - 360:
@@ -114,12 +113,9 @@ class LifeView(View):
                 if at:
                     scene.text(x, y + 70 + 22 * across, f"row {at[0] + across}", 10, FAINT)
                     self._draw_column(scene, at, across, middle, y)
-                if variable := variables.pop(self.analysis.intent.sums.get(across, ""), None):
-                    is_wrong = any(each.variable == variable.name for each in wrong)
-                    sign, colour = ("✗ ", style.RED) if is_wrong else ("", variable.colour)
-                    scene.text(
-                        middle, y + 118, f"{sign}{variable}", 12, colour, "center", mono=True
-                    )
+                # A column's sum is written under it, and not again with the other variables.
+                if column_sum := variables.pop(self.analysis.intent.sums.get(across, ""), None):
+                    _draw_sum(scene, column_sum, wrong, middle, y + 118)
             y += 130
         if at:
             scene.text(x, y + 12, f"{self.analysis.fate(at)}.", 12)
@@ -132,7 +128,8 @@ class LifeView(View):
             y += 30
         for check in checks:
             y = check.draw(scene, x, RIGHT, y, _where_to_look)
-        self.finish(scene, k, checks)
+        # Beside a wrong value, "every clause holds" would read as "all is well".
+        self.finish(scene, k, [] if wrong else checks)
         return scene
 
     def _draw_boards(self, scene: Scene, k: int, y: float, size: float) -> None:
@@ -153,8 +150,9 @@ class LifeView(View):
         if two_boards:
             beside = LEFT + board.shape[1] * size
             scene.text(beside + 16, y - 9, "old", 12, bold=True)
-            grid(scene, Panel("", self.run.old, {"read": marks.pop("read")}), beside + 60, y, size)
-        grid(scene, Panel("", board, marks), LEFT, y, size)
+            old = Panel("", self.run.old, {"read": marks.pop("read")})
+            grid(scene, old, beside + 60, y, size, clickable=True)
+        grid(scene, Panel("", board, marks), LEFT, y, size, clickable=True)
         scene.detail += as_text(board)
 
     def _draw_row(self, scene: Scene, k: int, row: Quantity, y: float, size: float) -> None:
@@ -176,9 +174,7 @@ class LifeView(View):
             "read": reads if self.shows_source else [],
             "wrong": [(0, c) for c, entry in enumerate(entries) if entry.is_wrong],
         }
-        scene.clickable = False
         grid(scene, Panel("", cells, marks), LEFT, y, size, rulers="")
-        scene.clickable = True
 
         scene.text(10, y - 9, "from row", 10, FAINT)
         labels = [str(entry.row) if entry.row in range(height) else "–" for entry in entries]
@@ -220,6 +216,14 @@ class LifeView(View):
                 f" Cell {stale[0]} is read here, but it has already been overwritten and changed."
             )
         return words.strip()
+
+
+def _draw_sum(
+    scene: Scene, variable: ShownVariable, wrong: list[WrongValue], x: float, y: float
+) -> None:
+    is_wrong = any(each.variable == variable.name for each in wrong)
+    sign, colour = ("✗ ", style.RED) if is_wrong else ("", variable.colour)
+    scene.text(x, y, f"{sign}{variable}", 12, colour, "center", mono=True)
 
 
 def _where_to_look(breach: Breach) -> str:

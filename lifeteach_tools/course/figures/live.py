@@ -13,6 +13,7 @@ from lifeteach import guards
 from lifeteach.board import AnyBoard, Board, Cell, new_board
 from lifeteach.fast import run
 from lifeteach.patterns import CLASSICS, parse, pattern, place
+from lifeteach_tools.course.phrases import alive_or_dead
 from lifeteach_tools.pictures.grids import side_by_side
 from lifeteach_tools.pictures.panel import Panel, corner_around
 from lifeteach_tools.pictures.scene import Scene
@@ -53,7 +54,9 @@ class LiveBoard(Explorer):
         self.speed.value = "medium" if board.size < 10_000 else "fast"
         self.zoom = self.control(menu("View", []), self.centre_view)
         self.classic = self.control(menu("Pattern", ["choose…", *CLASSICS]), self.load_classic)
-        self.text = ipywidgets.Textarea(placeholder="Paste RLE or type a picture", rows=5)
+        self.text = ipywidgets.Textarea(
+            placeholder="Type a picture with O and ., or paste a pattern file (RLE)", rows=5
+        )
         self.resize(board.shape, view)
         self.lay_out(
             [
@@ -209,7 +212,7 @@ class LiveBoard(Explorer):
         if self.show_cursor:
             i, j = self.cursor
             panel.marks["focus"] = [(i - top, j - left)]
-            words += f" Cell ({i}, {j}) is {'alive' if self._board[i, j] else 'dead'}."
+            words += f" Cell ({i}, {j}) is {alive_or_dead(self._board[i, j])}."
         if span > WIDEST_TO_DRAW_ON:
             words += " Choose a closer view to draw."
         tallest = 400 if len(panel.cells) > 32 else 340  # with its buttons, it fits in 700 pixels

@@ -9,6 +9,7 @@ import numpy as np
 from lifeteach import guards, life
 from lifeteach.board import AnyBoard, Board, Cell, cells_of, new_board
 from lifeteach_tools.course.figures import diagrams
+from lifeteach_tools.course.phrases import alive_or_dead, joined
 from lifeteach_tools.pictures.grids import side_by_side
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.pictures.scene import Scene
@@ -103,7 +104,7 @@ class NeighboursExplorer(Explorer):
     def draw(self) -> Scene:
         alive = bool(self.board[self.cursor])
         focus = {"focus": [self.cursor]}
-        words = f"Cell {self.cursor} is {'alive' if alive else 'dead'}."
+        words = f"Cell {self.cursor} is {alive_or_dead(alive)}."
         panels = []
         for title, window in self.windows().items():
             count = sum(int(self.board[cell]) for cell in window)
@@ -186,8 +187,8 @@ class OverwritingExplorer(CellByCellExplorer):
 
         words = f"For cell {here} the true count is {true_count}, and overwriting counts {count}."
         if misread:
-            words += f" It read the new value of {' and '.join(map(str, misread))}."
-        outcome = "alive" if board[here] else "dead"
+            words += f" It read the new value of {joined(misread)}."
+        outcome = alive_or_dead(board[here])
         words += f" It comes out {outcome}, which is {'wrong' if here in wrong else 'correct'}."
 
         focus = {"focus": [here]}

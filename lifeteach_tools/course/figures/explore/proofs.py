@@ -19,7 +19,7 @@ from lifeteach_tools.course.figures.explore.boards import small_copy
 from lifeteach_tools.pictures.grids import side_by_side
 from lifeteach_tools.pictures.panel import Panel, as_text
 from lifeteach_tools.pictures.results import badge
-from lifeteach_tools.pictures.scene import Scene
+from lifeteach_tools.pictures.scene import NARROWEST, Scene
 from lifeteach_tools.pictures.widget import Explorer
 from lifeteach_tools.prover.proof import Proof
 
@@ -104,6 +104,7 @@ class ClausesExplorer(Explorer):
             self.boxes.append(self.control(box, self.prove))
         self.proofs: dict[tuple[bool, ...], Proof] = {self.ticks(): lt.prove(invariant=INVARIANT)}
         self.lay_out(*([box] for box in self.boxes))
+        self.canvas.add_class("lifeteach-caption-first")  # a refutation speaks of what is "below"
 
     def ticks(self) -> tuple[bool, ...]:
         return tuple(box.value for box in self.boxes)
@@ -131,7 +132,7 @@ class ClausesExplorer(Explorer):
             sign, colour = badge(status)
             scene.text(16, y, f"{sign} {status}", 12, colour, bold=True)
             scene.text(106, y, obligation, 12)
-        scene.width = max(scene.width, 440)
+        scene.width = max(scene.width, NARROWEST)
         return scene
 
 

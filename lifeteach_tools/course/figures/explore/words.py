@@ -10,6 +10,7 @@ from lifeteach.bits import pack
 from lifeteach.board import Board
 from lifeteach_tools.course.figures.bit_diagrams import NamedWord, binary_words
 from lifeteach_tools.course.figures.explore.boards import small_copy
+from lifeteach_tools.course.phrases import alive_or_dead
 from lifeteach_tools.pictures import style
 from lifeteach_tools.pictures.grids import grid
 from lifeteach_tools.pictures.panel import Panel, as_text
@@ -60,7 +61,7 @@ class BitsExplorer(Explorer):
         scene = Scene(
             f"Column {j} is in word {j} >> 5 = {index}, at offset {j} & 31 = {offset}. "
             f"Shift right by {working} and mask with 1 to get {bit}: "
-            f"the cell is {'alive' if bit else 'dead'}."
+            f"the cell is {alive_or_dead(bit)}."
         )
         self.draw_row(scene)
         scene.text(160, scene.height + 8, f"Word {index} as a binary number", bold=True)
@@ -80,7 +81,7 @@ class BitsExplorer(Explorer):
         panel = Panel("", cells, {"padding": padding, "focus": [self.cursor]})
         scene.text(160, 16, "One row of the board, cut into groups of 32", bold=True)
         scene.text(150, 36, "offset", 10, FAINT, "right")
-        grid(scene, panel, 160, 44, 17, rulers="columns")
+        grid(scene, panel, 160, 44, 17, rulers="columns", clickable=True)
         for index in range(len(cells)):
             y = 53 + 17 * index
             is_chosen = index == self.cursor[0]
@@ -118,13 +119,13 @@ class AdderExplorer(Explorer):
         scene = Scene(
             f"In column {j}, {int(a[j])} + {int(b[j])} is {int(twos[j])}{int(ones[j])} in binary."
         )
-        grid(scene, Panel("", self.cells, {"focus": [self.cursor]}), 150, 28, 28, rulers="columns")
-        scene.clickable = False
+        inputs = Panel("", self.cells, {"focus": [self.cursor]})
+        grid(scene, inputs, 150, 28, 28, rulers="columns", clickable=True)
         grid(scene, Panel("", np.array([ones, twos])), 150, 100, 28, rulers="")
         grid(scene, Panel("", ones + 2 * twos), 150, 172, 28, rulers="")
         names = {"a": 42, "b": 70, "ones = a ^ b": 114, "twos = a & b": 142, "ones + 2 * twos": 186}
         for name, y in names.items():
-            scene.text(140, y, name, 12, align="right", mono=True)
+            scene.row_name(140, y, name)
         scene.detail = as_text(np.array([a, b, ones, twos]))
         style.legend(scene, alive="1", dead="0", focus="cursor")
         return scene
