@@ -33,6 +33,7 @@ PROGRAMS = {
     Limit.LARGE_POSITION: "a.insert(huge, 0)",
     Limit.WIDE_ARRAY: "return len(np.zeros((0, huge)))",
     Limit.LARGE_FLOAT: "return 1.0 + huge == huge",
+    Limit.FLOAT_SUM: "b = 2.0**52 + a[0]\nreturn np.sum([-b, 0.0, b, b - 1, -b, 0.0, 0.0, 0.0])",
     Limit.NUMPY_DIVISION: "return np.ones(1)[0] // 0",
     Limit.NEGATIVE_POWER: "return 2 ** -a[0]",
     Limit.BITWISE: "return a[0] & a[2]",

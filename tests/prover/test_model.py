@@ -93,3 +93,9 @@ def test_the_model_agrees_in_a_corner_of_python(name):
 )
 def test_the_model_of_an_operation(body, expected):
     assert outcome(body) == expected
+
+
+@pytest.mark.parametrize("use", ["a[row[0]]", "a[row[0] :]", "list(range(row[0]))"])
+def test_a_numpy_boolean_is_an_index_only_if_this_numpy_allows_it(use):
+    """Raising when Python does not would make a `requires` false, and so excuse wrong code."""
+    assert outcome(f"return {use}") == ("same" if hasattr(np.bool_, "__index__") else "raises")

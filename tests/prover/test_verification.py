@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from support import ROOT, define
 from support.verified import is_proved, open_goals, specification
@@ -104,6 +105,50 @@ def always_zero(rows): return first(rows, 0) == 0
 """
     invariant = [[define(text, "always_zero")]]
     assert not is_proved(specification(define(text, "f"), invariant, example=(1,)))
+
+
+def test_a_slice_under_a_filter_is_empty_where_the_filter_fails():
+    def rest(a, b):
+        return [x for row in [b] if len(a) <= len(row) for x in row[len(a) :]]
+
+    def proves(claim):
+        return is_proved(specification(rest, ensures=[claim], example=([1], [1])))
+
+    assert proves(lambda a, b, result: len(result) == max(len(b) - len(a), 0))
+    assert not proves(lambda a, b, result: len(result) == len(b) - len(a))
+
+
+def weight(row, n):
+    """With a length of -1, this would say that `weight == 1 - weight`."""
+    return 1 + sum(weight(row, n) for _ in row)
+
+
+def weight_of_top(rows, n):
+    return 1 + sum(weight_of_top(rows, n) for _ in rows[0])
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        lambda a: (len(a) != 8 or weight(a[8:], 0) == 1) and len(a) != 7,
+        lambda a: (len(a) != 8 or weight_of_top(np.zeros((1, len(a) - 8)), 0) == 1) and len(a) != 7,
+    ],
+    ids=["slice", "array"],
+)
+def test_a_recursive_helper_says_nothing_of_a_path_on_which_it_is_not_called(claim):
+    assert not is_proved(specification(lambda a: None, ensures=[claim], example=([1],)))
+
+
+def test_an_argument_of_an_unusual_numpy_type_is_not_forgotten():
+    def f(x, n):
+        if n:
+            x = 0
+        return x
+
+    example = (np.longlong(1), 1)
+    assert not is_proved(specification(f, ensures=[lambda result: result == 0], example=example))
+    with pytest.raises(TypeError):
+        Shape.of("x", np.timedelta64(1))
 
 
 @pytest.mark.parametrize(

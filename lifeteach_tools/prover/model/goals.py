@@ -57,6 +57,7 @@ class Limit(Enum):
     LARGE_POSITION = "this index may be too large. Bound it in a clause"
     WIDE_ARRAY = "a side may be longer than NumPy allows. Use a list, or bound it in a clause"
     LARGE_FLOAT = "a float may be too large to be exact: use integers"
+    FLOAT_SUM = "this sum of floats may be too large to be exact: use integers"
     NUMPY_DIVISION = "NumPy may divide by zero here"
     NEGATIVE_POWER = "a negative power or shift is not modelled"
     BITWISE = (

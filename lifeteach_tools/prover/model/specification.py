@@ -24,8 +24,10 @@ class Shape:
     @staticmethod
     def of(name: str, example: object) -> "Shape":
         """Return the shape of the example that was given for a parameter, or raise TypeError."""
-        if type(example) in (int, bool) or isinstance(example, np.bool_ | np.signedinteger):
+        if type(example) in (int, bool):
             return Shape(type(example))
+        if isinstance(example, np.generic) and example.dtype.kind in "bi":
+            return Shape(np.dtype(example.dtype.name).type)  # by name, so longlong is int64
         if type(example) is str:
             return Shape(int, str, 1)
         if type(example) is list:

@@ -5,7 +5,7 @@ an equation for each, which is true of the real function even if that sometimes 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -123,6 +123,12 @@ def _identity(state: State, argument: Value) -> object:
     raise Unsupported(RULES)
 
 
+def _lengths(state: State, argument: Value) -> Iterable[Term]:
+    if isinstance(argument, Array):
+        return argument.shape
+    return [] if isinstance(argument, Num) else [s.length for s in sequence(state, argument).spans]
+
+
 def _define(
     state: State, closure: Closure, given: dict[str, Value], key: tuple[object, ...]
 ) -> None:
@@ -131,6 +137,8 @@ def _define(
     unknowns = {n: logic.function(n, 0)() for n, value in given.items() if isinstance(value, Num)}
     variables = list(unknowns.values())
     arguments = given | {name: Num(unknown) for name, unknown in unknowns.items()}
+    # An axiom holds on every path, and on another one a slice's length may come out negative.
+    makes_sense = both(*(n >= 0 for value in given.values() for n in _lengths(state, value)))
 
     def body(inner: Recurrence) -> tuple[Formula, Term] | None:
         """Run the body for any numbers, with `inner` standing for the calls that it makes."""
@@ -171,7 +179,7 @@ def _define(
             value == inner.value(*variables),
             does_return == inner.returns(*variables),
             does_return == lift(returns),
-            implies(returns, value == n),
+            implies(both(makes_sense, returns), value == n),
         )
         if any(mentions(law, bound.variable) for bound in state.bounds):
             return None  # its list is another for each p of an `all(...)`, as `a[:p]` is

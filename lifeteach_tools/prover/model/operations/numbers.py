@@ -19,6 +19,7 @@ from lifeteach_tools.prover.model.symbolic.state import State
 from lifeteach_tools.prover.model.symbolic.terms import (
     Formula,
     Term,
+    absolute,
     between,
     both,
     either,
@@ -181,7 +182,7 @@ def unary(state: State, operation: Operation, a: Num) -> Num:
     if operation is operator.invert:  # which is `not` on NumPy's booleans
         exact = ite(is_one_of(a, (np.bool_,)), 1 - a.n, -a.n - 1)
     elif operation is abs:
-        exact = ite(simplify(a.n < 0), -a.n, a.n)
+        exact = absolute(a.n)
     else:
         exact = operation(a.n)
     return _typed(state, operation, exact, kinds, a)
@@ -207,7 +208,7 @@ def compared(operation: Operation, a: Num, b: Num, kinds: Kinds) -> Num:
 def as_index(state: State, value: Value) -> Term:
     """Return a number that Python would take as an index, a length or the end of a range."""
     found = number(state, value)
-    require(state, is_one_of(found, (int, bool, *INTEGERS)))
+    result_kinds(state, operator.index, found)  # only older NumPys allow their booleans here
     return found.n
 
 

@@ -27,7 +27,7 @@ from lifeteach_tools.prover.model.symbolic.guards import (
     rule_out_unless,
 )
 from lifeteach_tools.prover.model.symbolic.state import State
-from lifeteach_tools.prover.model.symbolic.terms import Formula, Term, both, ite
+from lifeteach_tools.prover.model.symbolic.terms import Formula, Term, absolute, both, ite
 from lifeteach_tools.prover.model.symbolic.values import (
     AnyList,
     Array,
@@ -120,7 +120,13 @@ def _sum(state: State, /, a: Value) -> Num:
     kind = type(np.ones(1, array.kind).sum())
     if kind not in numbers.KINDS:  # uint64
         raise Unsupported("add unsigned entries one at a time, with `int(...)` round each")
-    return streams.total(state, streams.entries(state, array), Num(0, {kind: True}))
+    entries = streams.entries(state, array)
+    total = streams.total(state, entries, Num(0, {kind: True}))
+    if kind in numbers.FLOATS:  # NumPy adds these in an order of its own, so all must be exact
+        elements = streams.finished(state, entries.events)
+        size = streams.added(state, elements, lambda entry: absolute(as_number(entry).n))
+        rule_out_unless(state, Limit.FLOAT_SUM, numbers.fits(size, kind))
+    return total
 
 
 def _count_nonzero(state: State, /, a: Value) -> Num:

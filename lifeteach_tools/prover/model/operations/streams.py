@@ -249,7 +249,9 @@ def listed(state: State, stream: Stream) -> Seq:
         if not always(implies(bound.in_range, condition)):
             return _filtered(state, element)
         p = bound.variable
-        return Span(bound.low, bound.high, lambda k: with_values(value, (p, k)), bound.backwards)
+        # Where an earlier `if` of the comprehension fails, the ends may be the wrong way round.
+        high = ite(state.decided(bound.low <= bound.high), bound.high, bound.low)
+        return Span(bound.low, high, lambda k: with_values(value, (p, k)), bound.backwards)
 
     return Comprehended(tuple(map(span, elements)), elements)
 

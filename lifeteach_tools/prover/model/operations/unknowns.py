@@ -31,7 +31,7 @@ def unknown_numbers(
 ) -> arrays.Reader:
     """Return a function from some indices to numbers. For `triggers`, see `Logic.add_trigger`."""
     logic = state.logic
-    ordered = [kind for kind in numbers.KINDS if kind in kinds]
+    ordered = sorted(kinds, key=numbers.KINDS.index)
     only_booleans = all(kind in numbers.BOOLEANS for kind in ordered)
     unknown = logic.function(name, indices, boolean=only_booleans)
     has_kind = {kind: logic.function(f"{name} type", indices, boolean=True) for kind in ordered[1:]}

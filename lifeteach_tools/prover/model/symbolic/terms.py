@@ -136,6 +136,10 @@ def greatest(a: Term, b: Term) -> Term:
     return ite(simplify(a >= b), a, b)
 
 
+def absolute(n: Term) -> Term:
+    return ite(simplify(n < 0), -n, n)
+
+
 def between(low: Term, value: Term, high: Term) -> Formula:
     """Say that low <= value < high."""
     return both(_at_most(low, value), negate(_at_most(high, value)))
