@@ -22,7 +22,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Num,
     Opaque,
     Seq,
-    Text,
+    String,
     Unknown,
 )
 from lifeteach_tools.prover.model.translation import translate
@@ -64,7 +64,7 @@ def is_value(model, real, store):
             return both(model.length == len(real), *entries)
         case tuple():
             return type(real) is tuple and is_value(Seq.of(model), real, store)
-        case Text(codes):
+        case String(codes):
             return type(real) is str and is_value(codes, list(map(ord, real)), store)
         case List(location):
             return type(real) is model.kind and is_value(store[location], real, store)

@@ -34,7 +34,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     List,
     Num,
     Seq,
-    Text,
+    String,
     Value,
 )
 from lifeteach_tools.prover.model.translation import Translation, translate
@@ -134,7 +134,7 @@ class Counterexample:
                 return next(kind for kind in ordered if solver.pin_flag(kinds[kind], True))(number)
             case tuple():
                 return tuple(self._real(v, store, _entry(usual, k)) for k, v in enumerate(value))
-            case Text(codes):
+            case String(codes):
                 letters = list(map(ord, usual)) if isinstance(usual, str) else []
                 count = solver.pin_near(codes.length, len(letters))
                 letters += [FIRST_LETTER] * count

@@ -17,7 +17,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Num,
     Reference,
     Role,
-    Text,
+    String,
     Value,
     boolean,
 )
@@ -75,7 +75,7 @@ def _as_verdict(state: State, result: Value) -> Num:
             raise Miswritten("this clause returns a tuple. Join its parts with `and`, not a comma")
         case Reference():
             raise Miswritten("this clause returns a list or an array. Put `all(...)` round it")
-        case Text():
+        case String():
             raise Miswritten(
                 "this clause returns a string. Compare it with something, as with `==`"
             )

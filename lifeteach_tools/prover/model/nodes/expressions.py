@@ -49,7 +49,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Opaque,
     Role,
     Seq,
-    Text,
+    String,
     Value,
     boolean,
 )
@@ -163,7 +163,7 @@ def attribute(state: State, name: str, owner: Value) -> Value:
             return usable(state, library.from_python(state, getattr(module, name)))
         case Array() if name in numpy_library.ATTRIBUTES:
             return numpy_library.ATTRIBUTES[name](owner)
-        case Text():
+        case String():
             raise Unsupported(f"`.{name}` is not modelled: {ONLY_READ}")
         case Grid() | GridRow():
             raise Unsupported(f"`.{name}` is not modelled here: {ONLY_ENTRIES}")

@@ -28,7 +28,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Reference,
     Seq,
     Sort,
-    Text,
+    String,
     Unknown,
     Value,
     choose,
@@ -54,7 +54,7 @@ def _sort_of(state: State, store: Store, value: Value, length: Term | None) -> S
             return _sort_of(state, store, yes, length) | _sort_of(state, store, no, length)
         case Num():
             return Sort(kinds=frozenset(value.kinds))
-        case Text():
+        case String():
             return Sort(character=True) if same(value.codes.length, 1) else Sort(text=True)
         case tuple():
             parts = tuple(frozenset(part.kinds) for part in value if isinstance(part, Num))
@@ -159,7 +159,7 @@ def _unknown_variable(state: State, variable: Variable, entry: Store, sort: Sort
         options.append(tuple(unknown_numbers(state, name, each)() for each in kinds))
     if sort.text or sort.character:
         length = unknown_length(state, name) if sort.text else 1
-        options.append(Text(unknown_items(state, name, [int], length)))
+        options.append(String(unknown_items(state, name, [int], length)))
     for kind in sort.rows:
         options.append(_unknown_row(state, variable, entry, sort, kind))
     options += [other for other in (None, UNSET) if other in sort.others]

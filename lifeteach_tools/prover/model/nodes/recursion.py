@@ -36,7 +36,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     List,
     Num,
     Role,
-    Text,
+    String,
     Value,
     boolean,
 )
@@ -111,7 +111,7 @@ def _identity(state: State, argument: Value) -> object:
     match argument:
         case Num() if list(argument.kinds) == [int]:
             return int
-        case Text():
+        case String():
             return argument
         case Array(is_view=False):
             return state.store[argument.location]

@@ -27,7 +27,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Location,
     Num,
     Opaque,
-    Text,
+    String,
     Value,
     choose,
 )
@@ -146,7 +146,7 @@ def as_cells(state: State, value: Value, kind: type) -> tuple[tuple[Term, ...], 
 def dtype(given: Value) -> type:
     """Return the type of the entries of an array with this `dtype`."""
     match given:
-        case Opaque(type() | np.dtype() as real) | Text(literal=str(real)):
+        case Opaque(type() | np.dtype() as real) | String(literal=str(real)):
             try:
                 found = np.dtype(real)
                 if found.isnative and found.type in numbers.KINDS:

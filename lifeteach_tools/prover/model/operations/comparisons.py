@@ -39,7 +39,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Num,
     Range,
     Seq,
-    Text,
+    String,
     Value,
     boolean,
 )
@@ -55,12 +55,12 @@ def _equal(state: State, a: Value, b: Value) -> Num:
             return numbers.compare(state, operator.eq, a, b)
         case (None, Num() as found) | (Num() as found, None):
             return boolean(False, numbers.result_kinds(state, _equals_none, found))
-        case _ if (a is None or b is None) and isinstance(a or b, AnyList | tuple | Text | None):
+        case _ if (a is None or b is None) and isinstance(a or b, AnyList | tuple | String | None):
             return boolean(a is b)
         case tuple(), tuple():  # unlike lists, they are compared even if their lengths differ
             alike = _same_items(state, Seq.of(a[: len(b)]), Seq.of(b[: len(a)]))
             return boolean(len(a) == len(b) and alike)
-        case Text(), Text():  # go through the one whose length is known, if either is
+        case String(), String():  # go through the one whose length is known, if either is
             first, second = sorted((a.codes, b.codes), key=lambda x: not isinstance(x.length, int))
             return boolean(_same_items(state, first, second))
         case _ if isinstance(a, AnyList) and isinstance(b, AnyList) and a.kind is b.kind:
@@ -161,7 +161,7 @@ def contains(state: State, container: Value, value: Value) -> Formula:
                 numbers.compare(state, operator.eq, number(state, value), entry)
             case List() if option.kind is bytearray:
                 raise Unsupported("`in` is not modelled for a bytearray")
-            case Text():
+            case String():
                 rule_out_unless(state, Limit.SUBSTRING, each_test(state, value, is_character))
             case Bag():  # only what could be a member may be looked up
                 bag(state, (value,), option.made_by)
@@ -174,7 +174,7 @@ def contains(state: State, container: Value, value: Value) -> Formula:
         return some(state, option, lambda item: equal(state, item, value).truth)
 
     def is_character(option: Value) -> Formula:
-        return isinstance(option, Text) and option.codes.length == 1
+        return isinstance(option, String) and option.codes.length == 1
 
     return each_test(state, container, search)
 

@@ -64,7 +64,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Role,
     Seq,
     Stream,
-    Text,
+    String,
     Unknown,
     Value,
     boolean,
@@ -100,7 +100,7 @@ def apply(
 def _print(
     state: State, /, *values: Value, sep: Value = None, end: Value = None, flush: Value = None
 ) -> None:
-    if not all(isinstance(text, Text | None) for text in (sep, end)):
+    if not all(isinstance(text, String | None) for text in (sep, end)):
         raise Unsupported("`sep` and `end` must be plain text")
     streams.truth(state, flush)
 
@@ -158,7 +158,7 @@ def _bytearray(state: State, length: Value, /) -> List:
 
 
 def _float(state: State, value: Value, /) -> Num:
-    if isinstance(value, Text) and "inf" in (value.literal or "").lower():
+    if isinstance(value, String) and "inf" in (value.literal or "").lower():
         raise Unsupported(NO_INFINITY)
     return numbers.converted(state, value, float)
 
@@ -280,7 +280,7 @@ def _convert(kind: type, state: State, value: Value, /) -> Num:
 
 
 REAL_TYPES: dict[type, type] = {
-    Text: str,
+    String: str,
     Array: np.ndarray,
     Range: range,
     tuple: tuple,
@@ -359,7 +359,7 @@ def from_python(state: State, real: object, depth: int = 0) -> Value:
         case int() | float() | np.integer() if kind in numbers.KINDS:
             return Num(numbers.manageable(int(real)), {kind: True})
         case str() if kind is str:
-            return Text(Seq.indexed(len(real), partial(_character, real)), real)
+            return String(Seq.indexed(len(real), partial(_character, real)), real)
         case range():
             return Range(real.start, real.stop, real.step)
         case tuple() | list() | set() | frozenset() if kind in (tuple, list, set, frozenset):

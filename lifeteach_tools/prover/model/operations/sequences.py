@@ -19,7 +19,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Range,
     Seq,
     Span,
-    Text,
+    String,
     Value,
 )
 
@@ -65,8 +65,8 @@ def _items(state: State, value: Value) -> Seq:
             return Seq.of(value)
         case Range():
             return Seq((value.span(),))
-        case Text():
-            return value.codes.mapped(lambda _, code: Text(Seq.of([code])))
+        case String():
+            return value.codes.mapped(lambda _, code: String(Seq.of([code])))
         case List():
             return contents(state, value.location, Seq)
         case Grid(location, (height, width)):

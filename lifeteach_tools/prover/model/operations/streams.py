@@ -47,7 +47,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Seq,
     Span,
     Stream,
-    Text,
+    String,
     V,
     Value,
     choose,
@@ -112,7 +112,7 @@ def truth(state: State, value: Value) -> Formula:
             return False
         if isinstance(option, Num):
             return option.truth
-        if isinstance(option, AnyList | tuple | Range | Text):
+        if isinstance(option, AnyList | tuple | Range | String):
             return sequence(state, option).length > 0
         raise Unsupported("this is not true or false. For a whole array, use `.all()` or `.any()`")
 

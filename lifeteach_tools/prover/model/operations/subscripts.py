@@ -26,7 +26,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Num,
     Range,
     Seq,
-    Text,
+    String,
     Value,
     choose,
 )
@@ -66,8 +66,8 @@ def load(state: State, container: Value, key: Key) -> Value:
 
 def _load_slice(state: State, container: Value, key: Slice) -> Value:
     match container, key:
-        case Text(codes), _:
-            return Text(sequences.sliced(state, codes, key))
+        case String(codes), _:
+            return String(sequences.sliced(state, codes, key))
         case Range() as counting, Slice(None, None, Num() as step):
             if same(numbers.as_index(state, step), -1):
                 return counting.reverse()
@@ -89,7 +89,7 @@ def store(state: State, container: Value, key: Key, value: Value) -> None:
             _store_in_row(state, container, key.single, value)
         case Grid():
             raise Unsupported(ONLY_ENTRIES)
-        case Text():
+        case String():
             raise Unsupported(ONLY_READ)
         case _:
             raise Unsupported("only a list or an array can be written to")

@@ -17,7 +17,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Location,
     Num,
     Seq,
-    Text,
+    String,
     Value,
     boolean,
     choose,
@@ -86,4 +86,4 @@ def unknown_argument(state: State, name: str, shape: Shape) -> tuple[Value, list
         state.store[location] = Cells(read, frozenset([shape.kind]))
         return Grid(location, tuple(sides)), sides
     items = Seq.indexed(sides[0], read)
-    return Text(items) if shape.container is str else new_list(state, items), sides
+    return String(items) if shape.container is str else new_list(state, items), sides

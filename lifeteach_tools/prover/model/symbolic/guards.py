@@ -33,7 +33,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
     Location,
     Num,
     Raising,
-    Text,
+    String,
     Unknown,
     V,
     Value,
@@ -182,7 +182,7 @@ def as_number(value: Value) -> Num:
     """Refuse anything but a number, even a Choice that has one in it."""
     if value is None:
         raise Unsupported("this gives None where a number is needed. Is a `return` missing?")
-    if isinstance(value, Text):
+    if isinstance(value, String):
         raise Unsupported(ONLY_READ)
     if not isinstance(value, Num):
         raise Unsupported("a single whole number or boolean is needed here")

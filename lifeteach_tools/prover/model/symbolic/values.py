@@ -182,7 +182,7 @@ class Counted(Seq):
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
+class String:
     """A string, as the numbers of its characters."""
 
     codes: Seq
@@ -359,7 +359,7 @@ UNSET = Unknown("a variable has no value")  # and using it really does raise
 NOTHING = Unknown("this has no value")  # the result of a path that is never taken
 
 AnyList = List | Grid | GridRow
-Collection = Seq | Range | Text | Cells | Reference | Stream | Bag | tuple["Value", ...]
+Collection = Seq | Range | String | Cells | Reference | Stream | Bag | tuple["Value", ...]
 Value = Num | Collection | Closure | Opaque | Choice | Unknown | None
 
 
