@@ -6,13 +6,14 @@ agrees. So a comparison follows the shape of the expected value, and never trust
 
 import cmath
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.values import NUMBERS, SCALARS, built_in, fields_of
 
+Key = TypeVar("Key")
 TOLERANCE = 1e-9  # floats that were added up in another order still agree
 
 
@@ -26,20 +27,21 @@ class Gap(IntEnum):
 
 
 class Difference(NamedTuple):
+    """One part of a result that is not as expected."""
+
     gap: Gap
-    path: tuple[Any, ...]  # the indexes and keys that lead to it
+    path: tuple[Any, ...]  # the indices and keys that lead to it
     got: Any
     expected: Any
 
     @property
     def place(self) -> str:
+        """The path as Python writes it, such as `[2]["name"]`."""
         return "".join(f"[{brief(key)}]" for key in self.path)
 
 
 def difference(got: object, expected: object) -> Difference | None:
     """Return the first of the widest differences between two values, if there is any."""
-    if _plainly_equal(got, expected):
-        return None
     widest = None
     waiting: list[tuple[object, object, tuple[object, ...]]] = [(got, expected, ())]
     while waiting:
@@ -78,7 +80,7 @@ def _compare(got: object, expected: object) -> tuple[Gap | None, Parts]:
             parts = list(zip(range(len(other)), one, other, strict=True))
         if isinstance(got, np.ndarray) != isinstance(expected, np.ndarray):
             return Gap.STYLE, parts
-        return None if type(one) is type(other) else Gap.CONTAINER, parts
+        return (None if type(one) is type(other) else Gap.CONTAINER), parts
     try:
         return _compare_unordered(one, other)
     except Exception:  # the `==` of something that the student put inside
@@ -95,10 +97,11 @@ def _compare_unordered(got: Any, expected: Any) -> tuple[Gap | None, Parts]:
         return _compare_dicts(fields_of(got), fields)
     if type(expected) is dict:
         return _compare_dicts(got, expected)
-    return None if type(got) is type(expected) and expected == got else Gap.VALUE, []
+    is_equal = type(got) is type(expected) and expected == got
+    return (None if is_equal else Gap.VALUE), []
 
 
-def _compare_dicts(got: dict[Any, object], expected: dict[Any, object]) -> tuple[Gap | None, Parts]:
+def _compare_dicts(got: dict[Key, object], expected: dict[Key, object]) -> tuple[Gap | None, Parts]:
     if got.keys() != expected.keys():
         return Gap.VALUE, []
     as_made = {key: key for key in got}  # looking up 2 finds the student's 2.0

@@ -64,9 +64,9 @@ def brief(value: object, room: int = 90) -> str:
     return text
 
 
-def _pieces(value: Any, inner: Callable[[object], Iterable[str]]) -> Iterator[str]:
+def _pieces(given: object, inner: Callable[[object], Iterable[str]]) -> Iterator[str]:
     """Yield the text of a value a little at a time. `inner` does the same for each part."""
-    value = built_in(value)
+    value = built_in(given)
     kind = type(value)
     if kind in (list, tuple, deque, bytearray) or (kind in (set, frozenset) and value):
         # A set's own order can change from one run of Python to the next.
@@ -87,11 +87,14 @@ def _pieces(value: Any, inner: Callable[[object], Iterable[str]]) -> Iterator[st
 def _joined(opening: str, parts: Iterable[Iterable[str]], closing: str) -> Iterator[str]:
     yield opening
     for k, part in enumerate(parts):
-        yield from chain([", "] if k else [], part)
+        if k:
+            yield ", "
+        yield from part
     yield closing
 
 
 def _atom(value: Any) -> str:
+    """Write a value that has no parts. If its `repr` may be a student's, give only its type."""
     kind = type(value)
     if kind is float and not cmath.isfinite(value):
         return f'float("{value}")'

@@ -1,6 +1,6 @@
 """Running the real function, and stopping at each loop head. The prover and the stepper both do.
 
-The function is compiled again with hooks, which call a `Watcher`. So
+The function is compiled again with hooks, which call a `Watcher`. We call this copy its twin. So
 
     for k in range(n):              with _lt_watcher.enter(position, range(n)) as turns:
         total += f(a[k])                ...  # assign the variables that `turns.jump()` returns
@@ -145,6 +145,7 @@ class Turns:
         return self.goes_on(self.item is not _NO_MORE)
 
     def goes_on(self, test: object) -> bool:
+        """Tell the watcher how the loop's test came out, and pass it on."""
         going = bool(test)
         if self.loop:
             self.watcher.after_test(self, going)
@@ -207,7 +208,10 @@ def _compiled_with_hooks(tree: Definition, filename: str, free: tuple[str, ...])
 
 
 def _statement(text: str, where: ast.stmt | ast.expr) -> Any:
-    """Parse a statement, and put all of it where another node starts."""
+    """Parse a statement, and put all of it where another node starts.
+
+    Its type is whichever kind of node the text makes, which mypy cannot know.
+    """
     (statement,) = ast.parse(text).body
     start = ast.Pass(lineno=where.lineno, col_offset=0, end_lineno=where.lineno, end_col_offset=0)
     for part in ast.walk(statement):
@@ -216,6 +220,7 @@ def _statement(text: str, where: ast.stmt | ast.expr) -> Any:
 
 
 def _hook(name: str, argument: ast.expr) -> ast.expr:
+    """Return the syntax of `_lt_watcher.name(argument)`."""
     call: ast.Call = _statement(f"_lt_watcher.{name}()", argument).value
     call.args = [argument]
     return call
@@ -267,6 +272,7 @@ class _AddHooks(ast.NodeTransformer):
     def _inside_with(
         self, node: ast.For | ast.While, loop: ast.While, *source: ast.expr
     ) -> ast.stmt:
+        """Put a rewritten loop inside its `with`, after the lines that let a replay jump."""
         position = (self.filename, node.lineno, node.col_offset)
         lines = [f"with _lt_watcher.enter({position}) as {_turns(node)}:"]
         lines.append(f" _lt_jump = {_turns(node)}.jump()")

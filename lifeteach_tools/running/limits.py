@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 
 from lifeteach_tools.running.watchdog import HAS_THREADS, Watchdog
 
-Tracer = Callable[[FrameType, Any, Any], Any]  # as `sys.settrace` takes
+Tracer = Callable[[FrameType, str, Any], Any]  # as `sys.settrace` takes
 MAX_PRINTED = 600  # characters kept from one call
 
 # A widget's callback can run on another thread while a cell is running. Whatever swaps a global,
@@ -199,6 +199,7 @@ def no_printing() -> Iterator[None]:
 
 
 def use_tracer(tracer: Tracer | None) -> None:
+    """Call `sys.settrace`, unless that would change nothing."""
     if sys.gettrace() != tracer:  # from Python 3.12, a change is slow when the stack is deep
         sys.settrace(tracer)
 

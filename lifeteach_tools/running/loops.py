@@ -27,9 +27,6 @@ class Loop:
         """The variables between `for` and `in`."""
         return assigned_in([self.node.target]) if isinstance(self.node, ast.For) else set()
 
-    def has_in_body(self, line: int) -> bool:
-        return self.node.body[0].lineno <= line <= (self.node.body[-1].end_lineno or 0)
-
     @property
     def short(self) -> bool:
         """Whether it plainly takes a few turns, and so can do without an invariant."""

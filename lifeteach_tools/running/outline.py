@@ -4,8 +4,9 @@ import ast
 import builtins
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 
-from lifeteach_tools.running.source import Definition, names_in
+from lifeteach_tools.running.source import Definition, assigned_in, names_in
 
 HARMLESS = {"range", "reversed", "list", "len", "min", "max", "abs", "int"}  # to call twice
 
@@ -16,7 +17,7 @@ class Outline:
     def __init__(self, tree: Definition | None) -> None:
         self.tree = tree
         self.statements: dict[int, ast.stmt] = {}  # the one that each line belongs to
-        self._uses: dict[ast.stmt, tuple[set[str], set[str]]] = {}
+        self.uses = cache(self._uses)
         if isinstance(tree, ast.FunctionDef):
             self._add_statements(tree)
         self.has_loop = any(isinstance(s, ast.For | ast.While) for s in self.statements.values())
@@ -32,21 +33,15 @@ class Outline:
             if not isinstance(node, ast.expr | ast.FunctionDef | ast.ClassDef):
                 self._add_statements(node)
 
-    def uses(self, statement: ast.stmt) -> tuple[set[str], set[str]]:
+    def _uses(self, statement: ast.stmt) -> tuple[set[str], set[str]]:
         """Return what a statement may read and what it surely assigns, leaving out its body."""
-        if statement not in self._uses:
-            self._uses[statement] = self._find_uses(statement)
-        return self._uses[statement]
-
-    def _find_uses(self, statement: ast.stmt) -> tuple[set[str], set[str]]:
         header = [part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr)]
         body = getattr(statement, "body", [])
         on_its_line = header + [part for part in body if part.lineno == statement.lineno]
-        nodes = (node for part in on_its_line for node in ast.walk(part))
-        private = names_in((n.target for n in nodes if isinstance(n, ast.comprehension)), ast.Store)
+        of_comprehensions = names_in(on_its_line, ast.Store) - assigned_in(on_its_line)
 
-        assigned = names_in(header, ast.Store) - private
-        read = names_in(on_its_line, ast.Load) - private
+        assigned = assigned_in(header)
+        read = names_in(on_its_line, ast.Load) - of_comprehensions
         if isinstance(statement, ast.AugAssign):
             read |= assigned
         for inner in self.statements.values():

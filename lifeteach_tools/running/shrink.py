@@ -93,6 +93,7 @@ def _cuts(length: int) -> Iterator[range]:
 
 
 def _without(value: Any, cut: range, axis: int = 0) -> Any:
+    """Return a value of the same type, without these entries, or on axis 1 these columns."""
     if isinstance(value, np.ndarray):
         return np.delete(value, cut, axis)
     if axis == 1:
@@ -107,7 +108,7 @@ def _cut_from_each(args: Arguments, axes: Mapping[int, int], cut: range) -> Argu
     return tuple(_without(a, cut, axes[k]) if k in axes else a for k, a in enumerate(args))
 
 
-def _rectangular_parts(value: Any) -> Iterator[Any]:
+def _rectangular_parts(value: Any) -> Iterator[object]:
     """Yield a value without some entries, or a table without some rows or columns."""
     if not _has_entries(value):
         return
@@ -119,7 +120,7 @@ def _rectangular_parts(value: Any) -> Iterator[Any]:
 
 
 def _parts(value: Any) -> Iterator[Any]:
-    """Yield those, a sentence without some words, and a list of lists with one row shorter."""
+    """Yield a case's value without some entries or words, or with one of its rows shorter."""
     if _is_collection(value):
         yield from _rectangular_parts(value)
     if type(value) is str and " " in value and all(map(str.isalpha, value.split(" "))):
@@ -129,13 +130,14 @@ def _parts(value: Any) -> Iterator[Any]:
 
 
 def _lower_values_in(cases: Sequence[Arguments], position: int, value: object) -> list[int]:
+    """List a few numbers that other cases have for this argument, and that are nearer to zero."""
     if type(value) is not int:
         return []
     used = {case[position] for case in cases if type(case[position]) is int}
     return sorted((n for n in used if abs(n) < abs(value)), key=abs)[:8]
 
 
-def _lowered(value: Any) -> Iterator[Any]:
+def _lowered(value: object) -> Iterator[object]:
     """Yield a value with one number in it nearer to zero. 1 counts as nearer than -1."""
     if isinstance(value, list):
         yield from _with_one_changed(value, _lowered)
@@ -152,7 +154,7 @@ def _lowered(value: Any) -> Iterator[Any]:
 
 
 def _with_one_changed(
-    entries: list[Any], options: Callable[[Any], Iterator[object]]
+    entries: list[object], options: Callable[[object], Iterator[object]]
 ) -> Iterator[list[object]]:
     for k, entry in enumerate(entries):
         for option in options(entry):

@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -41,14 +41,15 @@ class Place(NamedTuple):
 
 
 def is_students(code: CodeType) -> bool:
+    """Say whether some code is from anywhere but lifeteach, Python itself or a library."""
     return not code.co_filename.startswith(LIBRARIES)
 
 
 def students_line(innermost_first: Iterable[tuple[FrameType, int]]) -> Place | None:
     """Return the innermost line that is not in lifeteach or another library."""
     for frame, number in innermost_first:
-        if is_students(code := frame.f_code):
-            return Place(code.co_name, number, linecache.getline(code.co_filename, number).strip())
+        if is_students(frame.f_code):
+            return _place(frame.f_code, number)
     return None
 
 
@@ -145,14 +146,13 @@ def in_numpy(function: Callable[..., object]) -> bool:
     return str(function.__module__).partition(".")[0] == "numpy"
 
 
-def define(text: str, name: str, scope: Mapping[str, object]) -> Callable[..., Any]:
+def define(text: str, name: str, scope: Mapping[str, object]) -> FunctionType:
     """Run the text of a `def` with these globals, and return a function whose source is known."""
     filename = f"<written {hashlib.sha256(text.encode()).hexdigest()[:12]}>"
     linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
-    found: dict[str, Any] = dict(scope)
+    found = dict(scope)
     exec(compile(text, filename, "exec", dont_inherit=True), found)
-    function: Callable[..., Any] = found[name]
-    return function
+    return cast(FunctionType, found[name])
 
 
 def parameters(function: Callable[..., object]) -> list[str]:
@@ -182,7 +182,10 @@ def surroundings(function: Callable[..., object]) -> dict[str, Any]:
 def place_of(function: Callable[..., object], node: ast.AST) -> Place:
     """Return the line on which a part of a function starts."""
     code = function.__code__
-    number = getattr(node, "lineno", code.co_firstlineno)
+    return _place(code, getattr(node, "lineno", code.co_firstlineno))
+
+
+def _place(code: CodeType, number: int) -> Place:
     return Place(code.co_name, number, linecache.getline(code.co_filename, number).strip())
 
 
@@ -194,24 +197,17 @@ def start_of(node: Definition) -> tuple[str, int]:
 
 
 def codes_within(code: CodeType) -> Iterator[CodeType]:
+    """Yield some code, and that of each function or comprehension inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from codes_within(constant)
 
 
-def _meaning(code: CodeType) -> object:
-    """Return what is equal for two code objects that were compiled from the same text."""
-    names = code.co_name, code.co_names, code.co_varnames, code.co_freevars
-    shape = code.co_firstlineno, code.co_argcount, code.co_kwonlyargcount, code.co_exceptiontable
-    return code.co_code, names, shape, _typed(code.co_consts)
-
-
-def _typed(constant: object) -> object:
-    """Describe a constant so that 1, 1.0 and True differ."""
-    if isinstance(constant, tuple):
-        return tuple(map(_typed, constant))
-    return _meaning(constant) if isinstance(constant, CodeType) else (type(constant), constant)
+def _meaning(code: CodeType) -> CodeType:
+    """Leave out what depends on how a text was compiled. `==` on the rest tells 1 from True."""
+    constants = [_meaning(c) if isinstance(c, CodeType) else c for c in code.co_consts]
+    return code.replace(co_flags=0, co_linetable=b"", co_consts=tuple(constants))
 
 
 def names_in(nodes: Iterable[ast.AST], use: type[ast.expr_context]) -> set[str]:

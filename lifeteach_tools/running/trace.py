@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType, FrameType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -31,7 +31,15 @@ from lifeteach_tools.running.source import (
     students_line,
 )
 from lifeteach_tools.running.values import copied
-from lifeteach_tools.running.watched import Index, Snapshot, Storage, differences, snapshot, watch
+from lifeteach_tools.running.watched import (
+    Action,
+    Index,
+    Snapshot,
+    Storage,
+    differences,
+    snapshot,
+    watch,
+)
 
 MAX_MOMENTS = 100_000
 MAX_KEPT = 2_000_000  # entries in all the snapshots: a runaway loop may be growing a list
@@ -103,8 +111,8 @@ class Trace(Watcher):
         twin = self.called(function)
         self.code = twin.__code__
         self.outlines = {self.code: Outline(definition(function))}
+        self.given: list[Storage] = []  # the arguments that are lists or arrays
         self.args = [self._watch_argument(value) for value in args]
-        self.given: list[Storage] = [a.storage for a in self.args if hasattr(a, "storage")]
         self.outcome = limits.call(twin, *self.args, tracer=self._on_call)
 
         if self.moments:
@@ -132,6 +140,7 @@ class Trace(Watcher):
     # Loop heads
 
     def wants(self, function: FunctionType) -> bool:
+        """Want the student's functions, and note each one's loops and inner functions."""
         if function is not self._function and not is_students(function.__code__):
             return False
         for loop in loops_of(function):
@@ -230,27 +239,30 @@ class Trace(Watcher):
 
     # Reads and writes
 
-    def _watch_argument(self, value: object) -> Any:
-        if not (type(value) is list or _is_table(value)):
+    def _watch_argument(self, value: Any) -> Any:
+        if _is_table(value):
+            own_copy = copied(value)
+        elif type(value) is list:
+            own_copy = copy.deepcopy(value)  # unlike `copied`, it lets the student see aliased rows
+        else:
             return copied(value)
-        # Unlike `copied`, deepcopy keeps aliased rows aliased, which the student may want to see.
-        watched = watch(
-            copy.deepcopy(value) if type(value) is list else copied(value), self._report
-        )
-        watched.storage.given = self._refresh(watched.storage)
+        watched, storage = watch(own_copy, self._report)
+        storage.given = self._refresh(storage)
+        self.given.append(storage)
         return watched
 
     def _adopt(self, call: Call, variables: dict[str, object]) -> None:
         """Watch a list or an array that was just made, by swapping it as a debugger can."""
         match call.last and call.last.statement:
             case ast.Assign([ast.Name(name)], made) | ast.AnnAssign(ast.Name(name), _, made):
-                value = variables.get(name)
+                value: Any = variables.get(name)
                 if not made or id(value) in self._unwatched or getattr(value, "storage", None):
                     return
                 if (type(value) is list and fresh_levels(made)) or _owns_its_entries(value):
-                    variables[name] = watch(value, self._report, fresh_levels(made))
+                    variables[name], _ = watch(value, self._report, fresh_levels(made))
 
-    def _report(self, storage: Storage, action: str, indices: list[Index]) -> None:
+    def _report(self, storage: Storage, action: Action, indices: list[Index]) -> None:
+        """Note that the running statement has read or written these entries."""
         if not self.moments or self.moments[-1].line is None:
             return
         now = len(self.moments) - 1
@@ -265,14 +277,15 @@ class Trace(Watcher):
                 self.stale.append(StaleRead(index, now, place, storage in self.given))
 
     def _students_line(self) -> Place | None:
+        """Return the line that is running, looking no further out than the traced function."""
         stack = list(traceback.walk_stack(sys._getframe()))
         depth = [frame for frame, _ in stack].index(self.moments[0].call.frame)
         return students_line(stack[: depth + 1])
 
-    def _look(self, variables: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Storage]]:
+    def _look(self, variables: Mapping[str, Any]) -> tuple[dict[str, object], dict[str, Storage]]:
         """Return the variables' values as they are now, and the storage of the whole arrays."""
         states = {storage: self._refresh(storage) for storage in self.given}
-        values: dict[str, Any] = {}
+        values: dict[str, object] = {}
         arrays: dict[str, Storage] = {}
         for name, value in variables.items():
             if name.startswith(HOOK_PREFIX):
@@ -291,7 +304,7 @@ class Trace(Watcher):
         return values, arrays
 
     def _storage_of(self, array: object) -> Storage | None:
-        """Return None for a view of part of another array."""
+        """Return the storage of a list or an array, or None if it is a view of part of another."""
         storage: Storage | None = getattr(array, "storage", None)
         if storage:
             return storage if storage.is_all_shown_by(array) else None
@@ -299,7 +312,7 @@ class Trace(Watcher):
             self._unwatched[id(array)] = Storage(array, self._report)
         return self._unwatched[id(array)]
 
-    def _refresh(self, storage: Storage) -> Any:
+    def _refresh(self, storage: Storage) -> Snapshot:
         """Keep a snapshot if there has been a change, which also shows writes such as `append`."""
         if not storage.states or not storage.is_unchanged():
             state = snapshot(storage.live)
@@ -308,7 +321,7 @@ class Trace(Watcher):
             storage.times.append(len(self.moments))
             storage.states.append(state)
             self._kept += _size(state)
-        return storage.states[-1]
+        return storage.states[-1]  # type: ignore[no-any-return]
 
 
 def _bound(target: ast.expr, item: object) -> dict[str, object]:
@@ -329,12 +342,12 @@ def _is_real(statement: ast.stmt | None) -> bool:
     return statement is not None
 
 
-def _is_table(value: object) -> bool:
+def _is_table(value: object) -> TypeGuard[np.ndarray]:
     return isinstance(value, np.ndarray) and value.ndim in (1, 2)
 
 
-def _owns_its_entries(value: Any) -> bool:
-    return bool(_is_table(value) and value.flags.owndata and value.flags.c_contiguous)
+def _owns_its_entries(value: object) -> bool:
+    return _is_table(value) and value.flags.owndata and value.flags.c_contiguous
 
 
 def _size(state: Snapshot) -> int:

@@ -6,6 +6,7 @@ Comparing values is in compare.py, and putting them into words is in describe.py
 import copy
 import math
 from collections import deque
+from collections.abc import Callable
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -19,6 +20,17 @@ SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes})
 NUMBERS = (bool, int, float, complex, Fraction, Decimal)
 CONTAINERS = frozenset({list, tuple, set, frozenset, dict})
 SIZED = CONTAINERS | {str, np.ndarray}
+# How to get at what an instance of a subclass holds, without calling any method of the subclass.
+_CONTENTS: dict[type, Callable[..., object]] = {
+    dict: dict.items,
+    list: list.__iter__,
+    tuple: tuple.__iter__,
+    set: set.__iter__,
+    frozenset: frozenset.__iter__,
+    int: int.__int__,
+    float: float.__float__,
+    str: str.__str__,
+}
 
 
 def copied(value: Any, levels: float = math.inf) -> Any:
@@ -49,20 +61,15 @@ def copies(args: Arguments) -> Arguments:
     return tuple(map(copied, args))
 
 
-def built_in(value: Any) -> Any:
+def built_in(value: object) -> Any:
     """Return an array, a NumPy scalar or an instance of a subclass as the built-in that it is."""
     if type(value) in SCALARS or type(value) in CONTAINERS:
         return value
     if isinstance(value, np.ndarray | np.generic):
         return np.asarray(value).tolist()
-    if isinstance(value, dict):
-        return dict(dict.items(value))
-    for kind in (list, tuple, set, frozenset):
+    for kind, contents in _CONTENTS.items():
         if isinstance(value, kind):
-            return kind(kind.__iter__(value))  # type: ignore[arg-type]
-    for base, unwrap in ((int, int.__int__), (float, float.__float__), (str, str.__str__)):
-        if isinstance(value, base):
-            return unwrap(value)  # type: ignore[arg-type]
+            return kind(contents(value))
     return value
 
 

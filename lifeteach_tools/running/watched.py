@@ -5,9 +5,9 @@ verdicts come from runs on ordinary lists and arrays.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,17 +15,16 @@ from lifeteach_tools.running.values import copied
 
 Index = tuple[int, ...]
 Snapshot = np.ndarray | list[Any]  # a list's rows are lists, even if they were arrays
-Report = Callable[["Storage", str, list[Index]], None]  # the action is "read" or "write"
+Action = Literal["read", "write"]
+Report = Callable[["Storage", Action, list[Index]], None]
 
 
 def snapshot(array: Iterable[object]) -> Snapshot:
     """Copy a sequence or an array as it is now, without that counting as a read."""
-    rows: Snapshot = copied(
-        array if isinstance(array, np.ndarray | list) else list(array), levels=2
-    )
-    if isinstance(rows, list) and np.ndarray in map(type, rows):
-        return [row.tolist() if type(row) is np.ndarray else row for row in rows]
-    return rows
+    if isinstance(array, np.ndarray):
+        return np.array(array, order="C")
+    rows = copied(array if isinstance(array, list) else list(array), levels=2)
+    return [row.tolist() if type(row) is np.ndarray else row for row in rows]
 
 
 def entries(array: Snapshot) -> dict[Index, Any]:
@@ -51,7 +50,7 @@ class Storage:
     """One list or array, under whatever names, and all that it has held."""
 
     def __init__(self, live: Any, report: Report, given: Any = None) -> None:
-        self.live = live
+        self.live = live  # the student's own list or array, as it is now
         self.report = report
         self.given = given  # for an argument, or a whole copy of one: the argument at the call
         self.written: dict[Index, int] = {}  # the moment of each entry's first write
@@ -88,8 +87,9 @@ class Storage:
         except (IndexError, TypeError, ValueError):  # the list has changed shape
             return False
 
-    def is_all_shown_by(self, view: Any) -> bool:
-        if type(self.live) is np.ndarray:
+    def is_all_shown_by(self, view: object) -> bool:
+        """Say whether a view shows every entry in its place, as `board[:]` does."""
+        if isinstance(view, np.ndarray):
             return bool(self.live.shape == view.shape and self.live.strides == view.strides)
         return self.live is view
 
@@ -99,26 +99,28 @@ class Storage:
         return np.arange(self.live.size)
 
 
-def watch(array: Any, report: Report, depth: int = 2) -> Any:
+def watch(array: Snapshot, report: Report, depth: int = 2) -> tuple[Snapshot, Storage]:
     """Return a watched view of an array, or a watched copy of a list, to `depth` levels."""
-    watched: Any
+    watched: WatchedArray | WatchedList
     if isinstance(array, np.ndarray):
-        watched = np.asarray(array).view(Watched)
+        watched = array.view(WatchedArray)
         watched.storage = Storage(np.asarray(array), report)
-        return watched
-    rows = {id(row): WatchedList(row) for row in array if type(row) is list and depth > 1}
-    watched = WatchedList(rows.get(id(entry), entry) for entry in array)
-    watched.storage = Storage(watched, report)
-    return watched
+    else:
+        # Rows that were one list must still be one.
+        rows = {id(row): WatchedList(row) for row in array if type(row) is list and depth > 1}
+        watched = WatchedList(rows.get(id(entry), entry) for entry in array)
+        watched.storage = Storage(watched, report)
+    return watched, watched.storage
 
 
-class WatchedList(list[Any]):
+class WatchedList(list[object]):
     """A list that reports to its storage. A row reports to that of the list that holds it."""
 
     storage: Storage | None = None
     row: Index = ()  # where it was last found, if it is one row of a list of lists
 
-    def note(self, action: str, key: int | slice) -> None:
+    def note(self, action: Action, key: int | slice) -> None:
+        """Report the use of `self[key]`."""
         places = range(len(self))[key]
         if self.storage:
             columns = places if isinstance(places, range) else [places]
@@ -138,7 +140,7 @@ class WatchedList(list[Any]):
         super().__setitem__(key, value)
         self.note("write", key)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[object]:
         k = 0
         while k < len(self):  # as for any list, the length may change meanwhile
             yield self[k]
@@ -151,33 +153,35 @@ class WatchedList(list[Any]):
 WatchedList.__name__ = "list"  # as error messages should call it
 
 
-def plain(value: Any, action: str = "read") -> Any:
+def plain(value: Any, action: Action = "read") -> Any:
     """Report the use of every watched array in `value`, and return it as ordinary arrays."""
     if type(value) in (list, tuple):
         return type(value)(plain(part, action) for part in value)
-    if isinstance(value, Watched):
+    if isinstance(value, WatchedArray):
         value.note(action)
         return value.view(np.ndarray)
     return value
 
 
-class Watched(np.ndarray):
+class WatchedArray(np.ndarray):
     """An array that reports to its storage, as its views do. NumPy calls these methods."""
 
     storage: Storage | None = None
 
-    def __array_finalize__(self, parent: Any) -> None:
-        storage = getattr(parent, "storage", None)
+    def __array_finalize__(self, parent: object) -> None:
+        if not isinstance(parent, WatchedArray) or not (storage := parent.storage):
+            return
         cells = self.view(np.ndarray)
-        if storage and np.may_share_memory(cells, storage.live):
+        if np.may_share_memory(cells, storage.live):
             self.storage = storage
-        elif storage:  # a copy has been taken
+        else:  # a copy has been taken
             parent.note("read")
             alike = cells.shape == storage.live.shape and cells.dtype == storage.live.dtype
             if alike and cells.flags.c_contiguous:
                 self.storage = Storage(cells, storage.report, storage.given)
 
-    def note(self, action: str, key: Any = ...) -> None:
+    def note(self, action: Action, key: Any = ...) -> None:
+        """Report the use of `self[key]`, in the indices of the whole array."""
         if not self.storage or not self.size or self.itemsize != self.storage.live.itemsize:
             return
         # Lay this view's strides over the entries' numbers, to find which of them it shows.
@@ -207,7 +211,9 @@ class Watched(np.ndarray):
     def __iter__(self) -> Iterator[Any]:
         return (self[k] for k in range(len(self)))
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **options: Any) -> Any:
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, *inputs: object, **options: Any
+    ) -> object:
         out = options.pop("out", ())
         if out:
             options["out"] = tuple(np.asarray(array) for array in out)
@@ -215,7 +221,9 @@ class Watched(np.ndarray):
         plain(out, "write")
         return out[0] if out else result
 
-    def __array_function__(self, function: Any, types: object, args: Any, options: Any) -> Any:
+    def __array_function__(
+        self, function: Callable[..., object], types: object, args: Any, options: Mapping[str, Any]
+    ) -> object:
         if function is np.copy:
             return args[0].copy()
         if function is np.copyto:
@@ -223,9 +231,8 @@ class Watched(np.ndarray):
             plain(args[0], "write")
             return None
         if function.__name__.endswith(("_like", "shape", "memory")):  # these look at no cell
-            return function(
-                *[np.asarray(a) if isinstance(a, Watched) else a for a in args], **options
-            )
+            unwatched = [np.asarray(a) if isinstance(a, WatchedArray) else a for a in args]
+            return function(*unwatched, **options)
         return function(*plain(args), **options)
 
     def fill(self, value: object) -> None:
