@@ -83,6 +83,11 @@ def test_the_guesses_hold_on_a_board_that_the_fit_never_saw_and_are_proved(style
     record.compare("styles", f"{style}: checked", record.of_verdict(lt.check(function)))
 
 
+def test_a_fitted_clause_about_a_cell_asks_for_its_row_before_its_column():
+    for claims in fitted("other names")[1].values():
+        assert [name for name in claims[0].sources() if name in ("_r", "_c")] == ["_r", "_c"]
+
+
 def test_advice_names_the_variable_that_fits_nothing():
     packed = step(
         "middle afresh",

@@ -439,6 +439,14 @@ def test_a_step_in_other_names_is_proved_and_its_invariant_shown():
     assert "holds" not in [result for *_, result in wrong.table[:4]]
 
 
+def test_a_refutation_gives_a_call_that_opens_the_stepper_at_the_fault():
+    step = variant("board", "grid", "left", "west", "j + 1 <", "j + 2 <")
+    call = re.search(r"`(lt\.stepper.*)`", lt.prove(step).message)[1]
+    stepper = eval(call, {"lt": lt, "step_in_place": step})
+    wrong = stepper.view.analysis.first_wrong_value()
+    assert (wrong.variable, wrong.moment) == ("right", stepper.slider.value)
+
+
 @pytest.mark.parametrize(
     "fault", ["k += 1\n            if k < 0: left = 0", "if j == 700: width = j"]
 )

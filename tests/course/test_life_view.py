@@ -86,6 +86,52 @@ def test_the_lessons_invariant_is_asked_of_the_variables_that_do_its_jobs():
     assert answers(stepper) == [True, True, True, False, True]
 
 
+SLIDING_AT_THE_TOP = [
+    ("left = 0", "middle = 0"),
+    ("middle = column_sum", "right = column_sum"),
+    (f"\n            {SLIDE}", ""),
+    ("range(width):\n", f"range(width):\n            {SLIDE}\n"),
+]
+STARTING_IN_THE_LOOP = [
+    ("        left = 0\n", ""),
+    ("range(width):\n", "range(width):\n            if j == 0: left = 0\n"),
+]
+
+
+@pytest.mark.parametrize("edits", [SLIDING_AT_THE_TOP, STARTING_IN_THE_LOOP])
+@pytest.mark.parametrize("invariant", [None, lt.INVARIANT])
+def test_a_left_over_value_in_correct_code_breaks_no_clause(edits, invariant):
+    stepper = lt.stepper(variant(*edits), soup(4, 5, density=0.6), invariant, at=(2, 2))
+    assert answers(stepper) == [True] * 5
+    assert finds_nothing(stepper, "First broken clause")
+    assert finds_nothing(stepper, "First wrong value")
+
+
+def test_a_students_own_clause_means_the_variable_that_it_names():
+    def right_is_this_column(right, old, i, j):
+        return right == old[max(i - 1, 0) : i + 2, j].sum()
+
+    def middle_is_this_column(middle, old, i, j):
+        return right_is_this_column(middle, old, i, j)
+
+    clauses = [right_is_this_column, middle_is_this_column]
+    stepper = lt.stepper(variant(*SLIDING_AT_THE_TOP), BLINKER, clauses, at=(2, 1))
+    assert answers(stepper) == [True, False]
+
+
+def test_a_row_in_which_nothing_was_saved_is_not_said_to_come_from_the_board():
+    made = "above = np.zeros(width, dtype=bool)"
+    stepper = lt.stepper(variant(("left = 0", f"{made}\n        left = 0")), BLINKER, at=(3, 2))
+    saved = stepper.view.analysis.saved_row(stepper.slider.value, stepper.view.rows[0])
+    assert [entry.row for entry in saved] == [3, 3, None, None, None]
+
+
+def test_a_very_faulty_step_is_taken_for_life_whatever_it_is_called():
+    step = variant(("left + middle + right", "min(left, 1) + min(middle, 1)"))
+    step.__name__ = "advance"
+    assert lt.stepper(step, BLINKER, at="wrong").view.analysis.wrong_values
+
+
 def test_a_clause_that_cannot_be_asked_is_not_vouched_for():
     stepper = lt.stepper(lt.step_overwriting, BLINKER, lt.INVARIANT)
     assert answers(stepper) == [True, True, None, None, None]
@@ -139,18 +185,6 @@ def test_jump_to_the_first_broken_clause():
     assert cell_of(stepper) == (1, 3)
     assert answers(stepper) == [True, True, False, True, True]
     assert "wrong" in stepper.scene.marks
-
-
-def test_correct_code_that_slides_at_the_top_is_never_broken():
-    step = variant(
-        ("left = 0", "middle = 0"),
-        ("middle = column_sum", "right = column_sum"),
-        (f"\n            {SLIDE}", ""),
-        ("range(width):\n", f"range(width):\n            {SLIDE}\n"),
-    )
-    stepper = lt.stepper(step, soup(4, 5))
-    assert finds_nothing(stepper, "First broken clause")
-    assert finds_nothing(stepper, "First wrong value")
 
 
 def test_a_wrong_sum_is_crossed_out():

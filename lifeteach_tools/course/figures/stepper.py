@@ -10,7 +10,7 @@ from lifeteach import guards
 from lifeteach.public import bare
 from lifeteach_tools.course.figures.life_view import LifeView
 from lifeteach_tools.course.invariant.analysis import StepAnalysis
-from lifeteach_tools.course.invariant.refutations import NAMES
+from lifeteach_tools.course.invariant.refutations import MAX_SIDE, NAMES
 from lifeteach_tools.course.invariant.runs import required_arguments
 from lifeteach_tools.prover.clauses import as_clauses, needs, require_names
 from lifeteach_tools.running.limits import limited
@@ -18,7 +18,6 @@ from lifeteach_tools.running.loops import loops_of
 from lifeteach_tools.stepper.loop_view import LoopView
 from lifeteach_tools.stepper.widget import SECONDS, At, Stepper
 
-MAX_SIDE = 24
 NOTHING = object()  # for a function that takes no arguments, since None may be one
 
 

@@ -1,6 +1,7 @@
 """The invariant of a step of Life, in a student's own names. Start at contract.py, or fitting.py.
 
     contract.py     what `lt.prove` proves of a step, and refutations.py its words when that fails
+    recognising.py  whether a function is an attempt at Life at all
 
 The rest works out from real runs what a step's variables hold. Each file uses those before it:
 

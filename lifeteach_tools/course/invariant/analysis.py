@@ -14,17 +14,20 @@ import numpy as np
 from lifeteach import life
 from lifeteach.board import Board, Cell, cells_of
 from lifeteach_tools.course.invariant.fitting import Fit, fit_loop
-from lifeteach_tools.course.invariant.formulas import Formula, Observation, as_number
+from lifeteach_tools.course.invariant.formulas import Formula, Observation
 from lifeteach_tools.course.invariant.guesses import Quantity, RowGuess, observe_row
 from lifeteach_tools.course.invariant.intent import Intent, uses_in
+from lifeteach_tools.course.invariant.recognising import behaves_like_life, has_the_rule
 from lifeteach_tools.course.invariant.runs import HeadState, StepRun, sample_runs
 from lifeteach_tools.course.invariant.sweeps import Term, cells_worked_on, find_sweeps
 from lifeteach_tools.course.phrases import alive_or_dead, counted
 from lifeteach_tools.running.limits import Limits, Stopped
-from lifeteach_tools.running.watched import Index
+from lifeteach_tools.running.watched import Index, Storage
 
 
 class WrongValue(NamedTuple):
+    """A variable or a cell that is not what it should be, and a sentence that says so."""
+
     moment: int
     cell: Cell | None  # the one being worked on
     variable: str | None  # such as "left" or "above[2]", or None if the cell itself is wrong
@@ -34,15 +37,21 @@ class WrongValue(NamedTuple):
 
 @dataclass
 class SavedEntry:
+    """One entry of a saved row, as the stepper draws it."""
+
     value: object
-    row: int | None = None  # of the cell that it stands for
+    row: int | None = None  # the one that it was saved from
     is_wrong: bool = False
 
 
 class StepAnalysis:
-    """A run on one board, and what runs on the sample boards show about the step's variables."""
+    """A run on one board, and what runs on the sample boards show about the step's variables.
+
+    Throughout, `k` is the number of a moment in that run's trace.
+    """
 
     def __init__(self, limits: Limits, function: FunctionType, *boards: Board) -> None:
+        self.function = function
         self.run = StepRun(limits, function, *boards)
         self.trace = self.run.trace
         self.samples = [] if isinstance(self.run.error, Stopped) else sample_runs(limits, function)
@@ -66,12 +75,16 @@ class StepAnalysis:
     @cached_property
     def heads(self) -> list[tuple[Fit, HeadState]]:
         """Each head of the run at which an invariant is due, with that invariant."""
-        fits = {fit.sweep.loop: fit for fit in self.fits}
-        states = [HeadState(self.run, head) for head in self.trace.heads if head.loop in fits]
-        pairs = [(fits[state.head.loop], state) for state in states]
-        return [(fit, state) for fit, state in pairs if fit.sweep.can_place(state)]
+        states = [HeadState(self.run, head) for head in self.trace.heads]
+        return [
+            (fit, state)
+            for state in states
+            for fit in self.fits
+            if fit.sweep.loop == state.head.loop and fit.sweep.can_place(state)
+        ]
 
     def last_head(self, k: int) -> tuple[Fit, HeadState] | None:
+        """Return the latest of `heads` that the run has reached."""
         passed = bisect_right(self.heads, k, key=lambda pair: pair[1].head.moment)
         return self.heads[passed - 1] if passed else None
 
@@ -83,8 +96,7 @@ class StepAnalysis:
         return [(cell, range(moments[0], moments[-1] + 1)) for cell, moments in spans]
 
     def board(self, k: int) -> Board:
-        board: Board = self.run.target.at(k)
-        return board
+        return self.run.target.at(k)  # type: ignore[no-any-return]
 
     def done(self, k: int) -> set[Index]:
         """Return the cells that should be new by now. One that need not change may be unwritten."""
@@ -111,7 +123,9 @@ class StepAnalysis:
                 formula = guess.formula(distance - (place.j in written))
                 rows = {place.i + near.down for near in formula.cells}
                 entry.row = rows.pop() if len(rows) == 1 else None
-                entry.is_wrong = is_judged and as_number(entry.value) != formula.value(place)
+                entry.is_wrong = is_judged and place.value != formula.value(place)
+                if self.is_faulty and not _has_been_saved(array, place.j, k):
+                    entry.row = None
         return entries
 
     @cached_property
@@ -181,19 +195,18 @@ class StepAnalysis:
     @property
     def resembles_life(self) -> bool:
         """Whether this is an attempt at Life, and not some other work on a board."""
-        run = max(self.samples, key=lambda run: run.old.size, default=self.run)
-        if self.run.is_correct or self.run.error or run.error:
+        largest = max(self.samples, key=lambda run: run.old.size, default=self.run)
+        if self.run.is_correct or self.run.error or largest.error:
             return True
-        returned = run.trace.outcome.value
-        is_board = getattr(returned, "shape", None) == run.old.shape
-        result = np.array(returned if is_board else run.result, bool)
-        # Among cells that began alike, those that Life makes alive should be the likelier to live.
-        lead = sum(
-            result[began & run.new].mean() - result[began & ~run.new].mean()
-            for began in (run.old, ~run.old)
-        )
-        return bool(lead > 0.35)
+        return has_the_rule(self.function) or behaves_like_life(largest)
 
 
 def _row_guesses(fit: Fit, state: HeadState) -> list[RowGuess]:
     return [guess for guess in fit.guesses if isinstance(guess, RowGuess) and guess.applies(state)]
+
+
+def _has_been_saved(row: Storage | None, c: int, k: int) -> bool:
+    """Say whether an entry was written, or made as a copy. `row` is None for a view of a board."""
+    if not row:
+        return False
+    return bool(np.any(row.states[0])) or any(at[-1] == c for at in row.written_before(k))

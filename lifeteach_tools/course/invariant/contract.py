@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 from types import FunctionType
 from typing import Any
@@ -13,6 +14,7 @@ from lifeteach import fast, life, public
 from lifeteach.board import Board
 from lifeteach.invariant import INVARIANT, cell
 from lifeteach_tools.course.invariant import fitting, refutations
+from lifeteach_tools.course.invariant.recognising import is_meant_for_life
 from lifeteach_tools.course.invariant.refutations import NAMES, LifeWording
 from lifeteach_tools.prover import prover
 from lifeteach_tools.prover.clauses import as_clauses, needs, require_names
@@ -30,7 +32,7 @@ from lifeteach_tools.prover.proof import MiswrittenCall, Proof
 from lifeteach_tools.prover.refuting.wording import unreadable
 from lifeteach_tools.running.limits import Budget
 from lifeteach_tools.running.loops import Loop, loops_of
-from lifeteach_tools.running.source import defaults, family, parameters
+from lifeteach_tools.running.source import definition, names_in, parameters
 from lifeteach_tools.running.values import Arguments
 
 Invariants = Mapping[Loop, Sequence[Claim]]
@@ -91,7 +93,7 @@ def prove(
 def _prove_life(function: Callable[..., object], invariant: object, timeout: float) -> Proof:
     if (refusal := prover.refusal(function, timeout)) is not None:
         return refusal
-    if not _meant_for_life(function, invariant):
+    if not is_meant_for_life(function, invariant):
         return refutations.not_life(function.__name__)
     if (name := parameters(function)[0]) in ("result", *GHOSTS.values()):
         return refutations.reserved_name(name)
@@ -113,10 +115,11 @@ def new_cell(old: Board, r: int, c: int) -> bool:
 
 def every_cell_is_new(board: Board, new: Board, r: int, c: int) -> bool:
     """At the end, every cell is new."""
-    return bool(board[r][c] == new[r][c])
+    return board[r][c] == new[r][c]  # type: ignore[no-any-return]  # messages quote this line
 
 
 def padding_is_dead(above: Board, old: Board) -> bool:
+    # This has no docstring, so that a proof does not list it among the clauses that it found.
     return not any(above[c] for c in range(len(old[0]), len(above)))
 
 
@@ -154,6 +157,7 @@ class Life(Contract):
         return {"_board": given[self.board], "_old": old, "_new": new, "_r": rows, "_c": columns}
 
     def trials(self) -> Iterator[Arguments]:
+        """Yield every board of up to six cells that fits in 3 x 3, and then some random ones."""
         for height, width in [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 3), (3, 2)]:
             for cells in product((False, True), repeat=height * width):
                 yield (np.reshape(cells, (height, width)),)
@@ -182,48 +186,12 @@ def _soups(shapes: list[tuple[int, int]], most: int) -> Iterator[Arguments]:
             yield (chance.random_sample((height, width)) < chance.uniform(0.25, 0.65),)
 
 
-def _meant_for_life(function: Callable[..., object], invariant: object) -> bool:
-    """Look for signs that a function steps a board, so that no other is called wrong for not."""
-    names = parameters(function)
-    if not names or not set(names[1:]) <= set(defaults(function)):
-        return False
-    if isinstance(invariant, list | tuple) and any(clause in INVARIANT for clause in invariant):
-        return True
-    nodes = [node for _, tree in family(function) for node in ast.walk(tree)]
-    has_cells = any(map(_is_two_dimensional, nodes)) or len(loops_of(function)) > 1
-    named_so = any(word in function.__name__.lower() for word in ("step", "life"))
-    return has_cells and (named_so or any(map(_is_part_of_the_rule, nodes)))
-
-
-def _is_two_dimensional(node: ast.AST) -> bool:
-    """Recognise `board[i][j]`, `board[i, j]`, `len(board[0])` and `board.shape`."""
-    match node:
-        case (
-            ast.Subscript(ast.Subscript())
-            | ast.Subscript(_, ast.Tuple())
-            | ast.Call(_, [ast.Subscript(_, ast.Constant(0))])
-            | ast.Attribute(_, "shape")
-        ):
-            return True
-    return False
-
-
-def _is_part_of_the_rule(node: ast.AST) -> bool:
-    """Recognise `n == 3`, `n < 4` and `(2, 3)`."""
-    match node:
-        case ast.Compare(first, _, others):
-            return any(ast.unparse(side) in ("3", "4") for side in (first, *others))
-        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
-            return list(map(ast.unparse, items)) == ["2", "3"]
-    return False
-
-
 def read_invariant(function: Callable[..., object], invariant: object) -> Invariants:
     """Read a list of clauses for each loop, or the lesson's one list for its two loops."""
-    board = parameters(function)[0]
 
     def names(loop: Loop) -> dict[str, str | int]:
-        return {**GHOSTS, "board": board if loop.own else parameters(loop.function)[0]}
+        """A clause says `board`, whatever the function that holds the loop calls it."""
+        return {**GHOSTS, "board": parameters(loop.function)[0]}
 
     if isinstance(invariant, list | tuple) and any(isinstance(c, list | tuple) for c in invariant):
         lists = assign(function, invariant, also=[*GHOSTS, "board"])
@@ -238,15 +206,15 @@ def read_invariant(function: Callable[..., object], invariant: object) -> Invari
         raise Unsupported(refutations.OTHER_NAMES.format(min(missing)))
     # The row invariant is the clauses that mention neither sum, at j = 0. Those about the sums are
     # needed before each cell, and not after the last in a row.
-    padding = [padding_is_dead] if _pads_the_saved_row(rows.function) else []
-    by_row = [c for c in (*clauses, *padding) if not {"left", "middle"} & set(needs(c))]
-    return {
-        rows: [Claim(c, names(rows) | {"j": 0}, guessed=c in padding) for c in by_row],
-        columns: [
-            Claim(c, names(columns), at_exit=c in by_row, guessed=c in padding)
-            for c in (*clauses, *padding)
-        ],
-    }
+    guessed = [padding_is_dead] if _pads_the_saved_row(rows.function) else []
+    claims: dict[Loop, list[Claim]] = {rows: [], columns: []}
+    for clause in (*clauses, *guessed):
+        is_about_sums = "left" in needs(clause) or "middle" in needs(clause)
+        claim = Claim(clause, names(columns), at_exit=not is_about_sums, guessed=clause in guessed)
+        claims[columns].append(claim)
+        if not is_about_sums:
+            claims[rows].append(replace(claim, names=names(rows) | {"j": 0}))
+    return claims
 
 
 def _column_loop(function: Callable[..., object]) -> Loop | None:
@@ -259,9 +227,8 @@ def _column_loop(function: Callable[..., object]) -> Loop | None:
 
 def _pads_the_saved_row(function: Callable[..., object]) -> bool:
     """Say whether `above` may be longer than a row, as in `above = [False] * (width + 1)`."""
-    _, tree = next(iter(family(function)))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[-1]).endswith("above"):
+    for node in ast.walk(definition(function) or ast.Pass()):
+        if isinstance(node, ast.Assign) and "above" in names_in(node.targets, ast.Store):
             for part in ast.walk(node.value):
                 match part:
                     case ast.BinOp(_, ast.Add(), ast.Constant()):
@@ -276,12 +243,13 @@ def _prove_unaided(function: FunctionType, budget: Budget) -> Proof:
         return prover.decide(Life(function, invariants), LifeWording, budget)
 
     first = None
-    with suppress(Unsupported):
+    with suppress(Unsupported):  # it does not have the lesson's loops and names
         first = attempt(read_invariant(function, INVARIANT))
         if first:
             first.message += refutations.lesson_invariant_fits()
         if first or first.cause == "code wrong":
             return first
+
     fitted = fitting.fit(function)
     proof = attempt(fitted)
     if not proof:  # a guess that fails is dropped, so it means nothing that the others are kept

@@ -9,11 +9,9 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, combinations, compress
+from itertools import chain, combinations
 from math import isnan
 from types import FunctionType
-
-import numpy as np
 
 from lifeteach_tools.course.invariant.formulas import as_number, fit_formula
 from lifeteach_tools.course.invariant.guesses import (
@@ -97,16 +95,17 @@ def _sweeps_of(function: FunctionType) -> Sweeps:
 
 
 def fit_loop(sweep: Sweep) -> Fit:
+    """Make a guess about each thing that one loop carries."""
     guesses = []
     unexplained = []
-    for quantities, fitter in zip(carried(sweep), (fit_row, fit_number), strict=True):
-        for quantity in quantities:
-            found = fit_with_exceptions(sweep, quantity, fitter)
-            # A constant such as `width` needs no clause.
-            if (found and found[0].has_cells) or _changes(sweep, quantity):
-                guesses += found
-                if not found:
-                    unexplained.append(quantity)
+    rows, numbers = carried(sweep)
+    for quantity in rows + numbers:
+        found = fit_with_exceptions(sweep, quantity, fit_row if quantity in rows else fit_number)
+        # A constant such as `width` needs no clause.
+        if (found and found[0].has_cells) or _changes(sweep, quantity):
+            guesses += found
+            if not found:
+                unexplained.append(quantity)
     return Fit(sweep, guesses, [*counter_clauses(sweep), *none_clauses(sweep)], unexplained)
 
 
@@ -176,7 +175,7 @@ def fit_row(sweep: Sweep, quantity: Quantity, states: Sequence[HeadState]) -> Gu
     entries = [entry for state in states for entry in observe_row(sweep, state, quantity)]
     behind = [entry for distance, entry in entries if distance < min(SPLITS)]
     beyond = [entry for distance, entry in entries if distance >= max(SPLITS)]
-    near = [(d, entry) for d, entry in entries if min(SPLITS) <= d < max(SPLITS)]
+    near = [(distance, entry) for distance, entry in entries if distance in SPLITS]
     passed = fit_formula(behind or beyond)
     ahead = fit_formula(beyond or behind)
     if not (passed and ahead):
@@ -197,6 +196,4 @@ def _changes(sweep: Sweep, quantity: Quantity) -> bool:
             case ast.Attribute(ast.Name(name), method) if method in RESIZING:
                 if quantity == (name, LENGTH):
                     return True
-    values = [as_number(quantity.value(state.values)) for state in sweep.states]
-    changes = np.abs(np.diff(values)) > 0  # false for NaN
-    return any(state.head.turn for state in compress(sweep.states[1:], changes))
+    return sweep.changes(lambda state: as_number(quantity.value(state.values)))

@@ -6,6 +6,7 @@ variables it may use `_old`, `_new` and `_board`, and `_r` and `_c` for any row 
 
 import ast
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -49,6 +50,7 @@ def is_row(value: object) -> TypeGuard[Iterable[object]]:
 
 
 def observe(sweep: Sweep, state: HeadState, quantity: Quantity) -> Observation:
+    """Observe a number at the loop's position."""
     value = as_number(quantity.value(state.values))
     return Observation(state.run, sweep.row.at(state), sweep.anchor.at(state), value)
 
@@ -63,18 +65,20 @@ def observe_row(sweep: Sweep, state: HeadState, row: Quantity) -> list[tuple[int
 
 
 @dataclass(frozen=True, kw_only=True)
-class Guess:
+class Guess(ABC):
     """What a quantity holds at a loop's heads. The edges of the board may be exceptions."""
 
     quantity: Quantity
     unless: Sequence[Edge] = ()
     only: Edge | None = None
 
+    @abstractmethod
     def code(self, sweep: Sweep) -> str:
-        raise NotImplementedError
+        """Write the claim in Python, leaving out its exceptions."""
 
+    @abstractmethod
     def words(self, sweep: Sweep) -> str:
-        raise NotImplementedError
+        """Write the same in English."""
 
     @property
     def has_cells(self) -> bool:
@@ -86,13 +90,14 @@ class Guess:
         return not excused and (self.only is None or self.only.has(state))
 
     def clause(self, sweep: Sweep) -> Clause:
-        excuses = [f"{counter} == {value}" for counter, value in self.unless]
+        """Return the whole claim, with its exceptions."""
+        excuses = [edge.code for edge in self.unless]
         words = self.words(sweep)
         if self.only:
-            excuses.append(f"{self.only.counter} != {self.only.value}")
-            words += f" when {self.only.counter} is {self.only.value}"
+            excuses.append(f"not {self.only.code}")
+            words += f" when {self.only}"
         if self.unless:
-            words += ", unless " + " or ".join(f"{name} is {value}" for name, value in self.unless)
+            words += ", unless " + " or ".join(map(str, self.unless))
         return as_clause(sweep, words, " or ".join([*excuses, self.code(sweep)]))
 
 
@@ -126,10 +131,11 @@ class RowGuess(Guess):
         return self.passed if distance < self.split else self.ahead
 
     def code(self, sweep: Sweep) -> str:
-        passed, ahead = (side.code(sweep.row, Term("_k")) for side in (self.passed, self.ahead))
-        if passed != ahead:
-            ahead = f"({passed} if {self._is_passed(sweep, '_k')} else {ahead})"
-        return f"all({self.quantity}[_k] == {ahead} for _k in range(len({self.quantity})))"
+        entry = self.ahead.code(sweep.row, Term("_k"))
+        if self.passed != self.ahead:
+            passed = self.passed.code(sweep.row, Term("_k"))
+            entry = f"({passed} if {self._is_passed(sweep, '_k')} else {entry})"
+        return f"all({self.quantity}[_k] == {entry} for _k in range(len({self.quantity})))"
 
     def words(self, sweep: Sweep) -> str:
         sides = (self.passed, self.ahead)
@@ -199,9 +205,8 @@ def none_clauses(sweep: Sweep) -> Iterator[Clause]:
     for first in sweep.ends[:1]:
         for name in sweep.states[0].moment.values:
             if all((s.values.get(name, 0) is None) == first.has(s) for s in sweep.states):
-                words = f"`{name}` is None just when {first.counter} is {first.value}"
-                code = f"({name} is None) == ({first.counter} == {first.value})"
-                yield as_clause(sweep, words, code)
+                words = f"`{name}` is None just when {first}"
+                yield as_clause(sweep, words, f"({name} is None) == ({first.code})")
 
 
 def as_clause(sweep: Sweep, words: str, code: str) -> Clause:
@@ -209,7 +214,8 @@ def as_clause(sweep: Sweep, words: str, code: str) -> Clause:
     code = _renamed(code, {"_height": "len(_old)", "_width": "len(_old[0])"})
     names = names_in([ast.parse(code)], ast.Load) - {"all", "int", "len", "range", "_cell", "_k"}
     sentence = _renamed(words, _spoken_names(sweep)) + "."
-    text = f"def clause({', '.join(sorted(names))}):\n    {sentence!r}\n    return {code}\n"
+    parameters = ", ".join(sorted(names, reverse=True))  # so that a message has `_r` before `_c`
+    text = f"def clause({parameters}):\n    {sentence!r}\n    return {code}\n"
     return define(text, "clause", {"_cell": cell})
 
 
@@ -226,10 +232,12 @@ def _spoken_names(sweep: Sweep) -> dict[str, str]:
 
 
 def _renamed(text: str, names: Mapping[str, str]) -> str:
+    """Replace whole words."""
     return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
 
 
 def _board_name(sweep: Sweep) -> str:
+    """Return the student's name for the board that is being written, or failing that ours."""
     first = sweep.states[0]
     names = (name for name, array in first.moment.arrays.items() if array is first.run.canvas)
     return next(names, "_board")

@@ -20,6 +20,7 @@ from lifeteach_tools.prover.refuting.testing import Tester
 from lifeteach_tools.prover.refuting.wording import ENDS, SAFE, Wording
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import parameters
+from lifeteach_tools.running.values import Arguments
 
 OBLIGATIONS = {
     "start": "The row invariant holds before row 0.",
@@ -39,6 +40,7 @@ OTHER_NAMES = (
     "invariant out and one will be fitted"
 )
 NAMES = ("board", "above", "i", "j", "left", "middle", "old", "new", "r", "c")  # for clauses
+MAX_SIDE = 24  # of a board that the stepper can show
 SPAN = 7  # the most cells that are drawn along one side
 Region = tuple[slice, slice]  # the rows and the columns that are drawn
 
@@ -83,6 +85,8 @@ def true_state(old: Board, i: int, j: int) -> dict[str, Any]:
 
 
 class LifeWording(Wording):
+    """The prover's messages, in terms of boards and of the lesson's five obligations."""
+
     tried = "board"
 
     def __init__(self, contract: Contract) -> None:
@@ -94,7 +98,7 @@ class LifeWording(Wording):
     def obligation(self, kind: Kind, loop: Loop | None) -> str:
         if kind not in (Kind.START, Kind.STEP) or not loop:
             return super().obligation(kind, loop)
-        if loop.own and not loop.parent or loop == self.loops[0]:
+        if (loop.own and not loop.parent) or loop == self.loops[0]:
             return "start" if kind is Kind.START else "row end"
         return "row start" if kind is Kind.START else "cell step"
 
@@ -115,15 +119,22 @@ class LifeWording(Wording):
         """The contract is ours, and has no pitfalls."""
 
     def advice_on_code(self, fault: Failure, wrong: Failure) -> list[str]:
-        return ["Follow your code by hand at that place, and see where it goes astray."]
+        if max(wrong.args[0].shape) > MAX_SIDE:
+            return ["Follow your code by hand at that place, and see where it goes astray."]
+        call = self._stepper_call(wrong.args[0], 'at="wrong"')
+        return [f"To see the first value that goes wrong, run {call}."]
 
     def advice_on_weak(self, fault: Failure) -> list[str]:
         return [
             "Find what is impossible about the “Before” state, and add a clause to rule it out."
         ]
 
-    def stepper(self, args: tuple[object, ...]) -> str:
-        return f"`lt.stepper({self.function.__name__}, board)`"
+    def stepper(self, args: Arguments) -> str:
+        return self._stepper_call(args[0])
+
+    def _stepper_call(self, board: Board, *options: str) -> str:
+        text = f'lt.parse("{as_text(board, "/")}")' if max(board.shape) <= MAX_SIDE else "board"
+        return f"`lt.stepper({', '.join([self.function.__name__, text, *options])})`"
 
     def strays(self, fault: Failure) -> bool:
         """Say whether the lesson's two loops have missed a cell, or gone off the board."""
@@ -136,6 +147,7 @@ class LifeWording(Wording):
                 return True
         if not fault.before:
             return not fault.after
+        # A `break` or a `return` shows as an arrival at the wrong head.
         rows, columns = self.loops
         next_head: Loop | None = columns
         if fault.before.last:
@@ -175,6 +187,7 @@ class LifeWording(Wording):
         return np.asarray(next(boards, state[f"old_{name}"]))
 
     def cell_of(self, visit: Visit | None) -> Cell:
+        """Return the cell that the lesson's loops are about to do."""
         if not visit or not self.as_in_lesson:
             return 0, 0
         return visit.state["i"], visit.state["j"] if visit.loop == self.loops[1] else 0
@@ -199,7 +212,10 @@ class LifeWording(Wording):
         (old,) = fault.args
         at = self.cell_of(fault.before)
         entries = [index for _, breach in fault.broken for _, index in breach.entries]
-        broke = (at[0], *entries[0])[-2:] if entries else at  # an entry of `above` has no row
+        broke = at
+        if entries:
+            *row, column = entries[0]  # an entry of `above` has no row
+            broke = (row[0] if row else at[0], column)
         region = _around(old, at if self.as_in_lesson and fault.kind is not Kind.EXIT else broke)
         panels = [_plain("old", old, region), _plain("new", fast.run(old, 1), region)]
         if fault.before and self.as_in_lesson:
@@ -255,6 +271,6 @@ def _marked(title: str, old: Board, board: Board, at: Cell, region: Region) -> P
     return panel
 
 
-def _around(board: Board, at: Sequence[int]) -> Region:
-    top, left = corner_around((at[0], at[1]), board.shape, SPAN)
+def _around(board: Board, at: Cell) -> Region:
+    top, left = corner_around(at, board.shape, SPAN)
     return slice(top, top + SPAN), slice(left, left + SPAN)

@@ -46,9 +46,9 @@ class StepRun:
     @cached_property
     def canvas(self) -> Storage:
         """The board that is written a cell at a time: the target, or one of the function's own."""
-        lines = Counter(
-            array for moment in self.trace.moments for array in dict(moment.writes.keys())
-        )
+        lines = Counter[Storage]()  # how many lines write to each array, however many entries
+        for moment in self.trace.moments:
+            lines.update({array: 1 for array, _ in moment.writes})
         boards = [array for array in lines if getattr(array.live, "shape", 0) == self.old.shape]
         return max([*boards, self.target], key=lambda array: lines[array])
 

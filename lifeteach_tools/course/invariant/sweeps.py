@@ -5,7 +5,7 @@ written so far and before every cell written later. We try each likely pair unti
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise, product
@@ -56,6 +56,13 @@ class Edge(NamedTuple):
     counter: Term
     value: Term
 
+    def __str__(self) -> str:
+        return f"{self.counter} is {self.value}"
+
+    @property
+    def code(self) -> str:
+        return f"{self.counter} == {self.value}"
+
     def has(self, state: HeadState) -> bool:
         return self.counter.at(state) == self.value.at(state)
 
@@ -71,9 +78,12 @@ class Sweep:
     down: int  # 1, or -1 if the rows are taken from the bottom
     across: int  # 1, or -1 if the columns are taken from the right
 
+    def changes(self, value: Callable[[HeadState], float]) -> bool:
+        """Say whether a turn of this loop ever changes a value. A NaN counts as no change."""
+        return any(b.head.turn and abs(value(a) - value(b)) > 0 for a, b in pairwise(self.states))
+
     def moves(self, term: Term) -> bool:
-        """Say whether a turn of this loop ever changes a term."""
-        return any(b.head.turn and term.at(a) != term.at(b) for a, b in pairwise(self.states))
+        return self.changes(term.at)
 
     @cached_property
     def by_cell(self) -> bool:
@@ -114,9 +124,8 @@ class Sweep:
         return cell if state.run.has_cell(*cell) else None
 
 
-Sweeps = Mapping[
-    Loop, Sweep | None
-]  # None for a loop that takes the cells in no order that we know
+# A loop has None if it takes the cells in no order that we know.
+Sweeps = Mapping[Loop, Sweep | None]
 
 
 def usual_value(term: Term, states: Sequence[HeadState]) -> Term:
@@ -154,6 +163,7 @@ def cells_worked_on(run: StepRun, sweeps: Sweeps) -> list[Cell | None]:
         head = heads.get(start)
         sweep = sweeps[head.loop] if head else None
         position = sweep.cell_at(HeadState(run, head)) if head and sweep else None
+        # Go backwards through these moments, so as to know which write is coming.
         coming = None
         backwards = []
         for moment in reversed(moments[start:end]):
@@ -166,6 +176,7 @@ def cells_worked_on(run: StepRun, sweeps: Sweeps) -> list[Cell | None]:
 
 
 def _one_a_run(states: Iterable[HeadState]) -> Iterable[HeadState]:
+    """Keep the last state of each run, so that a large board counts no more than a small one."""
     return {state.run: state for state in states}.values()
 
 
@@ -189,19 +200,23 @@ def _has_lost_its_indices(head: Head, run: StepRun) -> bool:
 
 
 def _is_long(loop: Loop, states: list[HeadState]) -> bool:
+    """Say whether a loop crosses the board, and not only one cell's window."""
     if any(state.head.turn > SHORT for state in states):
         return True
     # A run that fails may never get far, so a loop that writes the board counts as well.
     return any(
         head.loop == loop
         for state in _one_a_run(states)
-        for k in state.run.writes[0, :40]
+        for k in state.run.writes[0, :40]  # the moments of its first writes
         for head in state.run.trace.moments[k].inside
     )
 
 
 def _place(loop: Loop, states: list[HeadState]) -> Sweep | None:
-    """Try each order, row and column in turn, for a position that fits every state."""
+    """Try each order, row and column in turn, for a position that fits every state.
+
+    Each array here has an entry for each state, so that one test tries a position on them all.
+    """
     rows = _candidates(states, 0)
     columns = _candidates(states, 1)
     values = {base: np.array([Term(base).at(state) for state in states]) for base in rows + columns}
