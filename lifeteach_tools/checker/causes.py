@@ -11,7 +11,7 @@ from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.running.limits import FATAL
 
 
-def diagnose(evidence: Evidence) -> Fault:
+def explain_failure(evidence: Evidence) -> Fault:
     """Find the cause if it can be found, and describe the failure that shows it best."""
     cause = find_cause(evidence)
     trial = cause.trial or evidence.smallest
@@ -33,17 +33,18 @@ def find_cause(evidence: Evidence) -> Fault:
     """Try the named mistakes, then the exercise's own diagnosis, then the unnamed tips."""
     if isinstance(evidence.smallest.error, FATAL):  # so it must not be run again
         safe = [mistake for mistake in MISTAKES + UNNAMED if not mistake.calls_again]
-        return _first_that_fits(safe, evidence) or Fault("")
+        return _first_that_fits(safe, evidence) or Fault()
     if cause := _first_that_fits(MISTAKES, evidence):
         return cause
     measure = DIAGNOSES.get(evidence.exercise.name)
     measured = measure(evidence) if measure else None
     if measured and measured.mistake:
         return measured
-    return _first_that_fits(UNNAMED, evidence) or measured or Fault("")
+    return _first_that_fits(UNNAMED, evidence) or measured or Fault()
 
 
 def _first_that_fits(mistakes: list[Mistake], evidence: Evidence) -> Fault | None:
+    """Try each mistake's test. It may return a Fault, a sentence to add, or just True."""
     for mistake in mistakes:
         if not mistake.fits or not mistake.applies_to(evidence.exercise.name):
             continue
@@ -61,6 +62,7 @@ def _first_that_fits(mistakes: list[Mistake], evidence: Evidence) -> Fault | Non
 
 
 def _pictures_of(evidence: Evidence, trial: Trial) -> list[Panel]:
+    """Draw a failed call: in the exercise's own way, or as its judge did, or as its domain does."""
     exercise = evidence.exercise
     if exercise.draw and trial.error is None:
         return exercise.draw(evidence)

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from lifeteach_tools.checker import reports
-from lifeteach_tools.checker.causes import diagnose
+from lifeteach_tools.checker.causes import explain_failure
 from lifeteach_tools.checker.evidence import Evidence, Unmeasurable, UsedReference
 from lifeteach_tools.checker.registry import (
     EXERCISES,
@@ -42,7 +42,7 @@ def check(function: Answer, exercise: str | None = None) -> Verdict:
         )
     name = getattr(function, "__name__", "?")
     task = find(name if exercise is None else exercise)
-    verdict = judge(function, task)
+    verdict = verdict_on(function, task)
     if name == task.called and name != task.name:
         verdict.called = name
     if os.environ.get("NBGRADER_EXECUTION"):  # nbgrader gives full marks unless a cell raises
@@ -50,7 +50,8 @@ def check(function: Answer, exercise: str | None = None) -> Verdict:
     return verdict
 
 
-def judge(function: Answer, task: Exercise) -> Verdict:
+def verdict_on(function: Answer, task: Exercise) -> Verdict:
+    """Try every case. Then explain the failure, or else make the exercise's last test."""
     if task.decide:
         return _judge_without_cases(function, task, task.decide)
     if complaint := _wrong_signature(function, task):
@@ -65,7 +66,7 @@ def judge(function: Answer, task: Exercise) -> Verdict:
             error = evidence.smallest.error
             if isinstance(error, NotImplementedError) and len(evidence.trials) == 1:
                 return _not_attempted(task, error)
-            fault = diagnose(evidence)
+            fault = explain_failure(evidence)
         verdict = _with_example(evidence, fault)
     if verdict.mistake or verdict.stopped:
         return verdict
@@ -81,8 +82,7 @@ def _after_every_case_passed(evidence: Evidence) -> Verdict:
         mistake = "never-finishes" if isinstance(stop.error, OutOfTime) else None
         fault = Fault(f"Its storage could not be measured. {describe_error(stop.error)}", mistake)
     if fault:
-        hidden = fault.trial is not None and evidence.is_hidden(fault.trial)
-        return replace(_failed(task, fault), hidden=hidden)
+        return replace(_failed(task, fault), hidden=bool(fault.trial and fault.trial.hidden))
 
     count = len(evidence.trials)
     praise = f"Correct in all {count:,} cases." if count > 1 else "That does it."
@@ -95,7 +95,8 @@ def _with_example(evidence: Evidence, fault: Fault) -> Verdict:
     """Return the verdict on a failure, with what the student needs to see it for themselves."""
     trial = fault.trial or evidence.smallest
     verdict = _failed(evidence.exercise, fault, trial.error)
-    verdict.hidden = evidence.fails_only_when_hidden()
+    # The hidden cases come last, so if the first failure is hidden, they all are.
+    verdict.hidden = next((each.hidden for each in evidence.trials if each.failed), False)
     verdict.stopped = isinstance(evidence.smallest.error, FATAL)
     if verdict.stopped:
         return verdict
@@ -116,7 +117,7 @@ def _blame_a_helper(function: Answer, task: Exercise, verdict: Verdict) -> Verdi
         other = known_as(helper.__name__)
         if other is None or other not in earlier:
             continue
-        found = judge(helper, other)
+        found = verdict_on(helper, other)
         if found.mistake:
             applies = any(m.name == found.mistake and m.applies_to(task.name) for m in MISTAKES)
             lead = f"This calls your `{helper.__name__}`, which fails its own check, as follows."
@@ -155,6 +156,7 @@ def _judge_without_cases(function: Answer, task: Exercise, decide: Examination) 
 
 
 def _wrong_signature(function: Answer, task: Exercise) -> str | None:
+    """Complain if the answer cannot be called with the exercise's arguments."""
     options: dict[str, Any] = {}
     if sys.version_info >= (3, 14):  # it would evaluate annotations, which may name anything
         from annotationlib import Format
@@ -175,6 +177,7 @@ def _wrong_signature(function: Answer, task: Exercise) -> str | None:
 
 
 def _not_attempted(task: Exercise, error: NotImplementedError) -> Verdict:
+    """Point to the stub that raised, which may be that of an earlier exercise."""
     place = raised_at(error)
     name = place.function if place and known_as(place.function) else task.called
     message = (

@@ -12,12 +12,13 @@ from lifeteach_tools.checker.registry import Exercise
 from lifeteach_tools.checker.trial import Trial
 from lifeteach_tools.running import preconditions
 from lifeteach_tools.running.compare import difference
-from lifeteach_tools.running.limits import FATAL, Limits, Stopped, use_tracer
+from lifeteach_tools.running.limits import FATAL, Limits, Stopped, Tracer, use_tracer
 from lifeteach_tools.running.trace import Trace
 from lifeteach_tools.running.values import Arguments, copies
 
 ASK_THE_REFERENCE = object()  # None will not do, since it may be the correct result
 ENDS_THE_CHECK = (*FATAL, NotImplementedError)
+SHRINKING_TRIES = 400
 
 
 class UsedReference(Stopped):
@@ -41,7 +42,7 @@ def result_of(exercise: Exercise, args: Arguments, returned: object) -> Any:
 
 
 def result_by(function: Callable[..., object], exercise: Exercise, args: Arguments) -> Any:
-    """Return what one of our own functions gives."""
+    """Return what a trusted function, such as the reference, gives on copies of the arguments."""
     given = copies(args)
     result = result_of(exercise, given, function(*given))
     return Yielded(result) if isinstance(result, Iterator) else result
@@ -57,6 +58,7 @@ def cases_of(exercise: Exercise) -> list[tuple[Arguments, Any]]:
 
 @cache
 def precondition(exercise: Exercise) -> set[Hashable]:
+    """Guess what an answer may assume, such as "sorted": whatever is true of every case."""
     return preconditions.kept_by([args for args, _ in cases_of(exercise)])
 
 
@@ -71,8 +73,8 @@ class Evidence:
 
     def __init__(self, exercise: Exercise, function: Callable[..., Any], limits: Limits) -> None:
         self.exercise = exercise
-        self.function = function  # for an answer that returns an invariant, that invariant
         self.submitted = function
+        self.function = function  # the same, unless the answer returns a list of clauses
         self.limits = limits
         ours = [inspect.unwrap(exercise.reference), *exercise.banned]
         self.banned = {id(f.__code__) for f in ours}
@@ -83,6 +85,7 @@ class Evidence:
     def gather(self) -> None:
         """Try every case, unless one ends so badly that there is no point in going on."""
         cases = cases_of(self.exercise)
+        first_hidden = len(cases) - len(list(self.exercise.hidden()))
         debugger = sys.gettrace()
         use_tracer(None)  # put it aside once, and not for each of thousands of calls
         try:
@@ -94,6 +97,7 @@ class Evidence:
                 # Watching for the reference doubles the time, and a sample is enough to see it.
                 is_near_an_end = k <= 30 or k >= len(cases) - 4
                 trial = self.run(args, expected, watched=is_near_an_end or k % 13 == 0)
+                trial.hidden = k >= first_hidden
                 self.trials.append(trial)
                 if isinstance(trial.error, ENDS_THE_CHECK):
                     self.failures = [trial]
@@ -102,13 +106,16 @@ class Evidence:
                     self.failures.append(trial)
         finally:
             use_tracer(debugger)
-        if not self.failures and self.unsteady:
-            self.failures = [self.unsteady]
+        if not self.failures and self.failure_on_repeat:
+            self.failures = [self.failure_on_repeat]
 
     def run(
         self, args: Arguments, expected: object = ASK_THE_REFERENCE, watched: bool = True
     ) -> Trial:
-        """Call the answer on copies of the arguments, and judge what it does."""
+        """Call the answer on copies of the arguments, and judge what it does.
+
+        If it is `watched`, a call of the reference or of a banned function stops it.
+        """
         exercise = self.exercise
         given = copies(args)
         if expected is ASK_THE_REFERENCE:
@@ -117,7 +124,7 @@ class Evidence:
             exercise.before(*args)
 
         tracer = self.watch_calls if watched else None
-        more = size_of(args) / 1000
+        more = size_of(args) / 1000  # extra seconds
         outcome = self.limits.call(self.function, *given, tracer=tracer, more=more)
         if isinstance(expected, Yielded) and isinstance(outcome.value, Iterator):
             items = islice(outcome.value, len(expected) + 1)  # it may never end
@@ -142,18 +149,14 @@ class Evidence:
                 return k
         return None
 
-    def is_hidden(self, trial: Trial) -> bool:
-        """Say whether a trial is of a case that a handout leaves out."""
-        cases = cases_of(self.exercise)
-        visible = len(cases) - len(list(self.exercise.hidden()))
-        return any(trial.args is args for args, _ in cases[visible:])
-
-    def fails_only_when_hidden(self) -> bool:
-        first = next((trial for trial in self.trials if trial.failed), None)
-        return first is not None and self.is_hidden(first)
-
     def again(self, trial: Trial) -> Trial:
         return self.run(trial.args, trial.expected)
+
+    def must_run(self, *args: object, tracer: Tracer | None = None) -> None:
+        """Call an answer that has passed every case, to measure it. It may change `args`."""
+        outcome = self.limits.call(self.function, *args, tracer=tracer, more=4)
+        if outcome.error is not None:
+            raise Unmeasurable(outcome.error)
 
     def watch_calls(self, frame: FrameType, *_: object) -> None:
         """As a tracer, stop an answer that calls a function that would do the job for it."""
@@ -161,7 +164,7 @@ class Evidence:
             raise UsedReference(frame.f_code.co_name)
 
     @cached_property
-    def unsteady(self) -> Trial | None:
+    def failure_on_repeat(self) -> Trial | None:
         """A failure on one of the first cases, which passed when it was first tried."""
         if self.exercise.before:  # then the calls are not alike
             return None
@@ -170,27 +173,27 @@ class Evidence:
 
     @cached_property
     def smallest(self) -> Trial:
-        """The first failure, cut down for as long as it still fails in the same way.
+        """The first failure, shrunk for as long as it still fails in the same way.
 
         A write to the input matters more than the wrong results that come with it.
         """
         best = min(self.failures, key=lambda trial: trial.changed is None)
         if isinstance(best.error, ENDS_THE_CHECK):
             return best
-        return self.unsteady or self.cut_down(best, lambda _: True)
+        return self.failure_on_repeat or self.shrink(best, lambda _: True)
 
     def clearest(self, shows: Callable[[Trial], object]) -> Trial | None:
         """Return the smallest failure in which some cause can be seen, if there is one."""
         first = next(filter(shows, self.failures), None)
-        return self.cut_down(first, shows) if first else None
+        return self.shrink(first, shows) if first else None
 
-    def cut_down(self, best: Trial, shows: Callable[[Trial], object]) -> Trial:
+    def shrink(self, best: Trial, shows: Callable[[Trial], object]) -> Trial:
         """Shrink a failure for as long as it fails in the same way, and `shows` is true of it."""
-        tries_left = 400
+        tries_left = SHRINKING_TRIES
         is_shrinking = self.exercise.shrinks
         while is_shrinking:
             is_shrinking = False
-            for args, expected in self.fair_cuts(best):
+            for args, expected in self.smaller_cases(best):
                 trial = self.run(args, expected)
                 tries_left -= 1 + size_of(args) // 400  # a large case costs more
                 if tries_left < 0 or isinstance(trial.error, FATAL):
@@ -202,11 +205,11 @@ class Evidence:
                     break
         return best
 
-    def fair_cuts(self, trial: Trial) -> Iterator[tuple[Arguments, object]]:
+    def smaller_cases(self, trial: Trial) -> Iterator[tuple[Arguments, object]]:
         """Yield smaller cases that the exercise might have set, each with its correct result."""
         exercise = self.exercise
         cuts = exercise.domain.smaller(trial, [args for args, _ in cases_of(exercise)])
-        for args in islice(cuts, 400):
+        for args in islice(cuts, SHRINKING_TRIES):
             if self.limits.in_all.spent():
                 return
             if precondition(exercise) <= preconditions.facts(args):
@@ -233,7 +236,7 @@ class Evidence:
         return isinstance(error, kind) and any(word in text_of(error) for word in words or [""])
 
     def behaves_like(self, *models: Callable[..., object], on: list[Trial] | None = None) -> bool:
-        """Say whether the function gave the same as one of these faulty ones, in every trial."""
+        """Say whether the answer gave the same as one of these faulty functions, in every trial."""
         return any(
             all(t.gave(result_by(model, self.exercise, t.args)) for t in on or self.trials)
             for model in models
@@ -241,6 +244,7 @@ class Evidence:
 
 
 def text_of(error: BaseException) -> str:
+    """Return the message of a student's exception, or nothing if it cannot be written."""
     try:
         return str(error)
     except Exception:  # it holds a number too long to write, or something whose repr is broken

@@ -1,6 +1,7 @@
 """How an answer goes about its job, for exercises in which the method is the point.
 
-It is measured on a real call, so it sees into helpers and pays no heed to code that does not run.
+Most of these watch a real call, so they see into helpers and ignore code that does not run. Those
+from `syntax_of` onwards read the code, for the few slips that no result can tell apart.
 """
 
 import ast
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from lifeteach_tools.checker.evidence import Evidence, Unmeasurable
+from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.running.limits import Tracer
 from lifeteach_tools.running.source import codes_within, definition, is_students, own_functions
 from lifeteach_tools.running.values import copies
@@ -26,9 +27,7 @@ def visits(evidence: Evidence, *args: object) -> Counter[tuple[FrameType, int]]:
             seen[frame, frame.f_lasti] += 1
         return note if is_students(frame.f_code) else None
 
-    outcome = evidence.limits.call(evidence.function, *copies(args), tracer=note, more=4)
-    if outcome.error is not None:
-        raise Unmeasurable(outcome.error)
+    evidence.must_run(*copies(args), tracer=note)
     return seen
 
 
@@ -38,6 +37,7 @@ def loops(evidence: Evidence, *args: object) -> bool:
 
 
 def lines_run(evidence: Evidence, *args: object) -> int:
+    """Count the lines of the student's own code that are run: a measure of time that is exact."""
     return visits(evidence, *args).total()
 
 

@@ -79,9 +79,10 @@ SHOWN: list[Callable[..., object]] = []  # the functions that lessons print
 
 
 def register(task: Exercise) -> None:
-    """Add an exercise. It replaces any of its name, whose mistakes then no longer apply to it.
+    """Add a homework's exercise, in place of any exercise of that name.
 
-    So a homework may be called `step`, and adding to the course breaks nobody's homework.
+    The mistakes of the one that it replaces do not apply to it. So a homework may be called `step`,
+    and adding to the course breaks nobody's homework.
     """
     EXERCISES.pop(task.name, None)  # so that it goes last
     EXERCISES[task.name] = task
@@ -103,7 +104,11 @@ def mistake(
     shows: Callable[[Trial], object] | None = None,
     calls_again: bool = True,
 ) -> Callable[[Function], Function]:
-    """Register a test for a mistake, named after the function and explained by its docstring."""
+    """Register a test for a mistake, named after the function and explained by its docstring.
+
+    `exercises` holds names with spaces between them, and "" means every exercise. With
+    `named=False`, the docstring is shown only as a tip. For the other options, see `Mistake`.
+    """
 
     def note(fits: Function) -> Function:
         key = (name or fits.__name__.replace("_", "-")) if named else ""
@@ -111,6 +116,16 @@ def mistake(
         entry = Mistake(key, exercises.split(), section, explanation, fits, calls_again, shows)
         (MISTAKES if named else UNNAMED).append(entry)
         return fits
+
+    return note
+
+
+def tip(exercises: str) -> Callable[[Function], Function]:
+    """Register a function that may return a sentence of help, for a failure that has no name."""
+
+    def note(helps: Function) -> Function:
+        UNNAMED.append(Mistake("", exercises.split(), "", "", helps))
+        return helps
 
     return note
 
@@ -146,7 +161,7 @@ def find(exercise: object) -> Exercise:
     """Look an exercise up by its name or label, or by a function of that name."""
     name = getattr(exercise, "__name__", exercise)
     if not isinstance(name, str):
-        raise TypeError(f'Name the exercise in quotes, such as "step", not with {exercise!r}.')
+        raise TypeError(f'Name the exercise in quotes, such as "1A", not with {exercise!r}.')
     labelled = {task.label: task for task in EXERCISES.values() if task.label}
     if task := known_as(name) or labelled.get(name.upper()):
         return task
@@ -157,13 +172,3 @@ def find(exercise: object) -> Exercise:
         f'say which exercise it answers: lt.check(function, "{(near or ["step"])[0]}"). '
         "In homework, run the first cell first."
     )
-
-
-def tip(exercises: str) -> Callable[[Function], Function]:
-    """Register a function that may return a sentence of help, for a failure that has no name."""
-
-    def note(helps: Function) -> Function:
-        UNNAMED.append(Mistake("", exercises.split(), "", "", helps))
-        return helps
-
-    return note

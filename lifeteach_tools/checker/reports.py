@@ -30,6 +30,7 @@ def account(evidence: Evidence, trial: Trial) -> str:
 
 
 def continued(sentence: str) -> str:
+    """Drop a sentence's capital letter, so that it can follow other words."""
     return sentence[0].lower() + sentence[1:]
 
 
@@ -88,7 +89,8 @@ def offer_stepper(evidence: Evidence, trial: Trial, at: Cell | str | None = None
     tree = definition(evidence.function)
     has_loop = tree and any(isinstance(node, ast.For | ast.While) for node in ast.walk(tree))
     can_be_shown = trial.args and all(map(_fits_the_stepper, trial.args))
-    if not has_loop or not can_be_shown or trial.gave(trial.expected):
+    is_mistyped = isinstance(trial.error, NameError)  # the stepper would show nothing more
+    if not has_loop or not can_be_shown or is_mistyped or trial.gave(trial.expected):
         return ""
     where: object = at
     if at is None and trial.writes and not trial.error:
@@ -113,10 +115,10 @@ def cropped(panels: list[Panel]) -> list[Panel]:
     span = 64 if all(len(panel.cells) < 4 for panel in panels) else 40  # a word has 64 bits
     marked = (cell for panel in panels[::-1] for cells in panel.marks.values() for cell in cells)
     centre = next(marked, (0, 0))
-    return [_window(panel, centre, span) for panel in panels]
+    return [_part_of(panel, centre, span) for panel in panels]
 
 
-def _window(panel: Panel, centre: Cell, span: int) -> Panel:
+def _part_of(panel: Panel, centre: Cell, span: int) -> Panel:
     top, left = corner_around(centre, panel.cells.shape, span)
     rows = range(top, top + span)
     columns = range(left, left + span)

@@ -16,7 +16,7 @@ from lifeteach_tools.running.values import SIZED, Arguments, built_in
 class Fault:
     """What a student is shown of one failure. Its cause, if that is known, is a `Mistake`."""
 
-    text: str
+    text: str = ""  # what is particular to this answer; the mistake has its own explanation
     mistake: str | None = None
     panels: list[Panel] = field(default_factory=list)
     example: str | None = None  # instead of the usual line to paste
@@ -34,15 +34,17 @@ class Trial:
     args: Arguments  # as they were before the call
     after: Arguments  # the copies that the function was given
     outcome: Outcome
-    got: Any
-    expected: Any
+    got: Any  # the answer's result: the argument that it writes, or else what it returned
+    expected: Any  # the reference's result
     changed: int | None  # which argument was changed, though it should only be read
-    fault: Fault | None = None
+    fault: Fault | None = None  # set if the result is wrong
+    hidden: bool = False  # whether it is of a case that a handout leaves out
     remark: str = ""  # on a result that is correct, but not quite as asked
     panels: list[Panel] = field(default_factory=list)  # a judge may draw its own picture
 
     @property
     def named(self) -> dict[str, Any]:
+        """The arguments, as they were before the call, by the names of their parameters."""
         return dict(zip(self.parameters, self.args, strict=True))
 
     @property
@@ -54,6 +56,7 @@ class Trial:
         return bool(self.error is not None or self.fault or self.changed is not None)
 
     def gave(self, value: object) -> bool:
+        """Say whether the call ran to its end, with this result."""
         return self.error is None and same(self.got, value)
 
 
@@ -69,7 +72,7 @@ class Domain:
         if found is None:
             return None
         if found.gap is Gap.VALUE:
-            return Fault("")  # it is put into words only if it is the one that is shown
+            return Fault()  # it is put into words only if it is the one that is shown
         part = f"item {found.place} of your result" if found.path else "your result"
         kinds = f"{part} is {kind_of(found.got)}, and {kind_of(found.expected)} was asked for"
         if found.gap > self.allows:
@@ -107,11 +110,12 @@ class Domain:
         elif isinstance(trial.got, Iterator) and isinstance(trial.expected, list):
             text += " `list(...)` collects its items."
         elif expected == got or expected != brief(trial.expected, 200):
-            text += _what_is_out_of_sight(trial.got, trial.expected)
+            text += _unseen_difference(trial.got, trial.expected)
         return text
 
 
-def _what_is_out_of_sight(got: Any, expected: Any) -> str:
+def _unseen_difference(got: Any, expected: Any) -> str:
+    """Say how two values differ, when they are too long to be written out in full."""
     got = built_in(got)
     expected = built_in(expected)
     if type(got) is type(expected) and type(got) in SIZED and len(got) != len(expected):

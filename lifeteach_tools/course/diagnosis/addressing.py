@@ -62,20 +62,22 @@ def bit_written(evidence: Evidence, j: int) -> Bit | None:
     return None
 
 
-def diagnose(evidence: Evidence) -> Fault | None:
+def diagnose_access(evidence: Evidence) -> Fault | None:
     """Look at the row, then the word, then the offset, and last at what is done with the bit."""
     writes = evidence.exercise.writes
+    if not writes and (fault := no_bit_chosen(evidence)):
+        return fault
     measure = bit_written if writes else bit_read
     used = {j: bit for j in COLUMNS if (bit := measure(evidence, j))}
     every_column = len(used) == len(COLUMNS)
 
     rows = {bit.row for bit in used.values()}
     if len(rows) > 1:
-        return Fault("", "rows-columns-swapped")
+        return Fault(mistake="rows-columns-swapped")
     if rows - {ROW}:
         return Fault("You use some other row than row `i`.")
     if every_column and all(bit[1:] == (j // 32, 31 - j % 32) for j, bit in used.items()):
-        return Fault("", "msb-first")
+        return Fault(mistake="msb-first")
     if found := wrong_place({j: bit[1:] for j, bit in used.items()}):
         j, fault = found
         # Show one live cell, in a row that is long enough to include the word that is used.
@@ -89,7 +91,7 @@ def diagnose(evidence: Evidence) -> Fault | None:
     if every_column:
         return after_a_write(evidence) if writes else after_a_read(evidence)
     if list(used) == [j for j in COLUMNS if j < 32] and not evidence.raised(IndexError):
-        return Fault("", "no-offset-mask")
+        return Fault(mistake="no-offset-mask")
     if shift := backwards_shift(evidence):
         return Fault(f"Look at `{shift}`.", "wrong-direction")
     if used and not writes and all(j % 32 == 0 for j in used):
@@ -97,6 +99,21 @@ def diagnose(evidence: Evidence) -> Fault | None:
             "You find a live cell only at offset 0. A mask leaves the bit where it is, so a live "
             "cell gives 1, 2, 4, 8 and so on. Test for `!= 0`, or shift the bit down first."
         )
+    return None
+
+
+def no_bit_chosen(evidence: Evidence) -> Fault | None:
+    """Find a read that gives a row or a word, in which any bit would seem to be the one used."""
+    if isinstance(evidence.smallest.got, np.ndarray):
+        return Fault(
+            "Your result comes from a whole row of words. Choose row `i`, and then a word."
+        )
+    full = np.full(SHAPE, FULL_WORD, np.uint32)
+    results = [call(evidence, full, ROW, j) for j in (3, 7)]
+    if all(trial.gave(FULL_WORD) for trial in results):
+        return Fault("You return the whole word. Shift the bit that you want down, and mask it.")
+    if results[0].gave(3) and results[1].gave(7):
+        return Fault("You mask the word with the offset itself, and not with a 1 at that offset.")
     return None
 
 
@@ -149,7 +166,7 @@ def after_a_read(evidence: Evidence) -> Fault | None:
     """The correct bit is read. See whether the bits above it count too, or it is not moved down."""
     alone = on_one_word(evidence, 0b010)
     if not (on_one_word(evidence, 0b110).gave(alone.got) and on_one_word(evidence, 0b100).gave(0)):
-        return Fault("", "no-final-mask")
+        return Fault(mistake="no-final-mask")
     if alone.gave(0b010):
         return Fault(
             "You pick out the correct bit, but leave it where it is, so it is not worth 1."
@@ -161,7 +178,7 @@ def after_a_write(evidence: Evidence) -> Fault | None:
     """The correct bit comes alive on a dead board. Try the three other cases."""
     clearing = on_one_word(evidence, FULL_WORD, alive=False)
     if clearing.gave([[FULL_WORD]]):
-        return Fault("", "cannot-clear")
+        return Fault(mistake="cannot-clear")
     if clearing.error is None and clearing.got[0, 0] | 0b10 != FULL_WORD:
         text = "You change other cells of the word. A mask has to keep them."
         return Fault(text, trial=clearing)

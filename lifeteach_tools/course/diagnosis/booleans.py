@@ -65,8 +65,8 @@ def is_mended_by(evidence: Evidence, convert: Conversion) -> bool:
 def bool_addition(evidence: Evidence) -> Fault | None:
     """Find arithmetic on booleans: NumPy's `True + True` is True, and `True - True` raises."""
     if evidence.raised(TypeError, "numpy boolean"):
-        return Fault("", "bool-addition", trial=evidence.smallest)
-    return Fault("", "bool-addition") if is_mended_by(evidence, as_integers) else None
+        return Fault(mistake="bool-addition", trial=evidence.smallest)
+    return Fault(mistake="bool-addition") if is_mended_by(evidence, as_integers) else None
 
 
 def is_true_test(evidence: Evidence) -> str:

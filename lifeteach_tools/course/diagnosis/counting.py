@@ -1,6 +1,5 @@
 """Counts that no window explains, because they are not a weighted sum of the cells."""
 
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -83,8 +82,9 @@ def wrong_test_of_a_neighbour(measured: Measurement) -> Fault | None:
         if not measured.automaton.rule:
             return True
         # Behind a rule, only the answer's own variables can tell this from a wrong rule.
-        at_last_cell = partial(tally, ways, measured.correct(measured.last).sum())
-        return measured.has_variable(at_last_cell) and not measured.has_correct_count()
+        counts = measured.last_counts
+        tallied = tally(ways, measured.correct(measured.last).sum(), measured.last_states, counts)
+        return measured.has_variable(tallied) and not measured.has_variable(counts)
 
     ways = next(filter(explains, product(TALLIES, repeat=2)), None)
     if not ways or ways in ((CORRECT, CORRECT), (NOTHING, NOTHING)):
@@ -97,6 +97,6 @@ def wrong_test_of_a_neighbour(measured: Measurement) -> Fault | None:
             "of a neighbour reads the centre's value, when only the centre's place should matter."
         )
     part, cell = part_around(middle, correct > 0)
-    boards = sorted(filter(np.any, measured.boards[:, *part]), key=np.count_nonzero)
+    boards = filter(np.any, measured.boards[:, *part])
     mistake = "misses-neighbours" if NOTHING in ways else "counts-dead-cells"
     return Fault(text, mistake, trial=measured.first_failure(boards, cell), marks={"focus": [cell]})

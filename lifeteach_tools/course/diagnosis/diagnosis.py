@@ -58,7 +58,7 @@ def diagnose(evidence: Evidence, automaton: Automaton) -> Fault | None:
             fault = measure(evidence, automaton)
         if remark := booleans.is_true_test(evidence):
             if not (fault and fault.mistake):
-                fault = Fault("", "misses-neighbours")
+                fault = Fault(mistake="misses-neighbours")
             fault.text += remark
     if not fault:
         return None
@@ -103,7 +103,7 @@ def from_measurement(measured: Measurement) -> Fault | None:
         return rules.count_makes_no_difference(measured)
     if (measured.table != measured.correct_table).any():
         return rules.wrong_rule(measured)
-    return rules.state_of_another_cell(measured) or rules.fate_of_another_cell(measured)
+    return rules.wrong_cell(measured)
 
 
 def misses_the_saved_row(measured: Measurement, finding: windows.Finding) -> bool:
@@ -130,7 +130,7 @@ def one_of_two_faults(measured: Measurement) -> Fault | None:
     if measured.in_place and overwriting.most_stale_reads(evidence) > 2:
         return overwriting.first_stale_read(evidence, evidence.clearest(has_stale_read))
     if Measurement(evidence, replace(measured.automaton, arguments=with_integers)).middle_window:
-        return Fault("", "bool-addition")
+        return Fault(mistake="bool-addition")
     return None
 
 
@@ -155,12 +155,12 @@ def height_for_width(evidence: Evidence) -> Fault | None:
         fits = all(trial.gave(np.transpose(trial.expected)) for trial in square)
     if not fits:
         return None
-    return Fault("", "rows-columns-swapped", trial=evidence.clearest(lambda t: is_oblong(t, 2)))
+    return Fault(mistake="rows-columns-swapped", trial=evidence.clearest(lambda t: is_oblong(t, 2)))
 
 
 def past_the_end(evidence: Evidence) -> Fault | None:
     # NumPy and Python raise IndexError for a float as an index too, so their words must decide.
     if evidence.raised(IndexError, "out of bounds", "out of range") or evidence.raised(OffTheBoard):
         trial = evidence.clearest(lambda t: is_roomy(t) and isinstance(t.error, IndexError))
-        return Fault("", "out-of-bounds", trial=trial or evidence.smallest)
+        return Fault(mistake="out-of-bounds", trial=trial or evidence.smallest)
     return None

@@ -6,7 +6,6 @@ from lifeteach.board import Board, cells_of
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.cases import is_roomy, soup
-from lifeteach_tools.course.diagnosis.automaton import board_with
 from lifeteach_tools.course.diagnosis.booleans import values_stored
 from lifeteach_tools.course.diagnosis.measuring import Measurement, idle_cells
 from lifeteach_tools.pictures.panel import Panel
@@ -36,9 +35,8 @@ def left_as_they_were(evidence: Evidence, old: Board, seed: int = 0) -> Board | 
 
 
 def cells_left_out(measured: Measurement, uses_slices: bool) -> Fault | None:
-    """Find the cells whose result is wrong and owes nothing to their neighbours."""
+    """Find the cells that a step does not write, or writes without looking at their neighbours."""
     evidence = measured.evidence
-    idle = measured.idle
     untouched = (measured.results == measured.boards).all(axis=0)
     if evidence.exercise.writes == "new":
         left = []
@@ -48,18 +46,22 @@ def cells_left_out(measured: Measurement, uses_slices: bool) -> Fault | None:
                 text = "What you write depends on what is already in `new`, so you are reading it."
                 return Fault(text, "mixed-generations")
             left.append(cells)
-        untouched = np.all(left, axis=0) & idle
+        untouched = np.all(left, axis=0) & measured.idle
         if np.any(left) and not untouched.any():  # so a cell is written only for some fates
             return stale_cells(evidence)
+    return cells_not_counted(measured, untouched, uses_slices)
 
-    wrong = board_with(
-        measured.shape,
-        (
-            cell
-            for cell in measured.cells
-            if not measured.predicts(measured.middle_window_at(cell), cell)
-        ),
-    )
+
+def cells_not_counted(measured: Measurement, untouched: Board, uses_slices: bool) -> Fault | None:
+    """Find the cells whose result is wrong and owes nothing to their neighbours.
+
+    If they make up whole edges, that is `skips-border`, and otherwise it is `stops-early`.
+    `untouched` marks the cells that the answer never writes.
+    """
+    idle = measured.idle
+    wrong = np.zeros(measured.shape, bool)
+    for cell in measured.cells:
+        wrong[cell] = not measured.predicts(measured.middle_window_at(cell), cell)
     missed = wrong & idle
     if not missed.any() or idle.all():
         return None
@@ -96,7 +98,7 @@ def draw_cells_missed(measured: Measurement, mistake: str, never_written: bool) 
         missed = idle_cells(boards, measured.results_on(boards))
         if missed.any() and not missed.all():
             break
-    trial = measured.first_failure(sorted(boards, key=np.count_nonzero), *cells_of(missed))
+    trial = measured.first_failure(boards, *cells_of(missed))
     text = f"On this board, only {np.sum(~missed)} of the {missed.size} cells get a result."
     return Fault(text, mistake, [cells_panel(missed, never_written)], trial=trial)
 
@@ -108,7 +110,7 @@ def stale_cells(evidence: Evidence) -> Fault:
         left = left_as_they_were(evidence, trial.args[0]) if is_roomy(trial) else None
         return left is not None and not left.all() and left[trial.got != trial.expected].any()
 
-    fault = Fault("", "stale-cells", trial=evidence.clearest(shows_it))
+    fault = Fault(mistake="stale-cells", trial=evidence.clearest(shows_it))
     if trial := fault.trial:
         if len(values_stored(evidence, *trial.args)) >= trial.got.size:
             fault.text = (

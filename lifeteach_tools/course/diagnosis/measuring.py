@@ -6,7 +6,7 @@ A window that does not predict every result is never reported.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -53,8 +53,9 @@ class Measurement:
         results: the answer's count or fate for each cell of `boards`
         cells: every cell of a probe, starting with the middle and ending with the corners
         idle: marks the cells whose result depends on no other cell
-        table: the answer's own rule, as a table (see weights.py)
-        middle_window: its window far from the edges, or None if no window fits there
+        middle_window: the answer's window far from the edges, or None if no window fits there
+        table: the rule that goes with that window, as a table (see weights.py)
+        last_states, last_counts: the last cell's state and correct count, on each sample board
     """
 
     def __init__(self, evidence: Evidence, automaton: Automaton, random_boards: int = 210) -> None:
@@ -83,7 +84,9 @@ class Measurement:
         self.correct_table = np.array(
             [[rule(alive, count) for count in COUNTS.tolist()] for alive in (False, True)], int
         )
-        self.table = self.correct_table
+        self.last_states = self.boards[-SAMPLE:, *self.last]
+        self.last_counts = self.counts(Window(self.correct(self.last)))[-SAMPLE:]
+        self.table = self.correct_table  # until `find_middle_window` learns a better one
         self.middle_window = self.find_middle_window()
 
     def offset_from_middle(self, cell: Cell) -> list[int]:
@@ -130,8 +133,8 @@ class Measurement:
         return abs(np.sign(numbers))
 
     def first_failure(self, boards: Iterable[Board], *cells: Cell) -> Trial | None:
-        """Return a real call on the first of these boards where one of these cells is wrong."""
-        for board, cell in product(boards, cells):
+        """Return a real call in which one of these cells is wrong, on the emptiest such board."""
+        for board, cell in product(sorted(boards, key=np.count_nonzero), cells):
             trial = self.evidence.run(self.arguments(board, cell))
             got, expected = np.atleast_2d(trial.got, trial.expected)
             if trial.error is None and got.shape == expected.shape:
@@ -177,7 +180,11 @@ class Measurement:
     # Finding a window
 
     def find_middle_window(self) -> Window | None:
-        """Find the window and the rule together, where no edge can confuse them."""
+        """Find the window and the rule together, where no edge can confuse them.
+
+        `self.table` is the rule that is being tried. It is left as the one that fits the window
+        that is returned, or as the correct rule if there is no such window.
+        """
         window = Window(self.correct(self.middle))
         if not self.automaton.rule:
             return self.find_window(self.middle, window)
@@ -220,9 +227,9 @@ class Measurement:
         for centre, start in product((1, 0, -1), (0, -1, 1)):
             window = Window(correct.old + centre * itself, start=start)
             if (centre or start) and self.predicts(window, self.middle):
-                if self.has_variable(lambda alive, n: n + centre * alive + start):  # noqa: B023
+                if self.has_variable(self.last_counts + centre * self.last_states + start):
                     return window
-                if (centre, start) == (1, 0) and not self.has_correct_count():
+                if (centre, start) == (1, 0) and not self.has_variable(self.last_counts):
                     return window
         self.table = learnt
         return None
@@ -292,14 +299,12 @@ class Measurement:
                         held[code, name].append(value)
         return [*held.values()]
 
-    def has_variable(self, value: Callable[[bool, int], object]) -> bool:
-        """Say whether a variable always ends as `value(state, correct count)` of the last cell."""
-        states = self.boards[-SAMPLE:, *self.last]
-        counts = self.counts(Window(self.correct(self.last)))[-SAMPLE:]
-        return list(map(value, states.tolist(), counts.tolist())) in self.variables
+    def has_variable(self, values: Numbers) -> bool:
+        """Say whether some variable ends with these values, one on each sample board.
 
-    def has_correct_count(self) -> bool:
-        return self.has_variable(lambda _, count: count)
+        For example, `has_variable(last_counts)` is true if the answer works out the correct count.
+        """
+        return values.tolist() in self.variables
 
 
 def idle_cells(boards: Board, results: Numbers) -> Board:

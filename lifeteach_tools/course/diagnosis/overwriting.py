@@ -44,7 +44,7 @@ def new_values_counted(measured: Measurement, finding: Finding) -> Fault:
     # After a shallow copy, a row of new values may only be on its way to the board.
     shallow = shallow_copy(frames)
     if not shallow and most_stale_reads(evidence) <= 1 and has_saved_new_row(values, stepped):
-        fault = Fault("", "saved-too-late", trial=trial)
+        fault = Fault(mistake="saved-too-late", trial=trial)
         if trial:
             cell = misleading_cells(trial)[0]
             fault.text = f"Cell {cell} changes, and its new value is counted."
@@ -102,7 +102,7 @@ def shallow_copy(frames: list[dict[str, object]]) -> str:
 def first_stale_read(evidence: Evidence, trial: Trial | None) -> Fault:
     """Show the moment in a call when a cell is first read after it has been overwritten."""
     trial = trial or evidence.smallest
-    fault = Fault("", "mixed-generations", trial=trial)
+    fault = Fault(mistake="mixed-generations", trial=trial)
     trace = evidence.trace(*trial.args)
     if trace and trace.stale:
         read = trace.stale[0]

@@ -1,7 +1,6 @@
 """Answers whose count is correct, but whose rule is wrong or is applied to the wrong cell."""
 
 import ast
-from itertools import combinations
 
 import numpy as np
 
@@ -22,19 +21,20 @@ from lifeteach_tools.running.compare import same
 
 def count_makes_no_difference(measured: Measurement) -> Fault:
     """No result shows how the count was made, so look at what the answer's variables held."""
-    rule = measured.automaton.rule
-    if rule and not measured.one_cell_a_call:
-        if measured.has_variable(rule) or (measured.results == measured.boards).all():
+    counts = measured.last_counts
+    if not measured.one_cell_a_call:
+        correct = fates(measured.correct_table, measured.last_states, counts)
+        if measured.has_variable(correct) or (measured.results == measured.boards).all():
             return Fault("No cell's fate ever reaches the result.", "never-writes")
-    if measured.has_correct_count():
+    if measured.has_variable(counts):
         return wrong_rule(measured)
     text = "Your result never depends on the neighbours."
-    if measured.has_variable(lambda _, count: min(count, 1)):
+    if measured.has_variable(np.minimum(counts, 1)):
         return Fault(f"{text} The count does not get past 1.", "stops-counting")
     # In `evolve`, the counter of a loop of one turn is always 0, and that is no fault.
-    if measured.evidence.exercise.name != "evolve" and not measured.results.any():
-        if measured.has_variable(lambda *_: 0):
-            return Fault(f"{text} Is the count always 0?", "misses-neighbours")
+    is_evolve = measured.evidence.exercise.name == "evolve"
+    if not is_evolve and not measured.results.any() and measured.has_variable(0 * counts):
+        return Fault(f"{text} Is the count always 0?", "misses-neighbours")
     return Fault(text)
 
 
@@ -81,43 +81,21 @@ def gives_the_count_first(measured: Measurement) -> bool:
     )
 
 
-def state_of_another_cell(measured: Measurement) -> Fault | None:
-    """See whether the correct count goes into the rule with some other cell's state."""
+def wrong_cell(measured: Measurement) -> Fault | None:
+    """Find a correct count that is used with another cell's state, or for another cell's fate."""
     for cell in measured.cells[:2]:  # the middle, and a cell whose row and column differ
-        window = Window(measured.correct(cell))
-        if measured.predicts(window, cell):
+        own = Window(measured.correct(cell))
+        if measured.predicts(own, cell):
             continue
-        neighbours = cells_of(window.old > 0)
         for other in measured.cells:
-            if measured.predicts(window, cell, state_of=other):
-                only_other = board_with(measured.shape, [other])
-                part, there = part_around(cell, only_other | (window.old > 0))
-                boards = (
-                    board_with(measured.shape, [*cells, other])[part]
-                    for few in range(5)
-                    for cells in combinations(neighbours, few)
-                )
-                read = cells_of(only_other[part])
-                return Fault(
-                    f"For cell {there}, you use the state of cell {read[0]}.",
-                    "wrong-cell",
-                    trial=measured.first_failure(boards, there),
-                    marks={"focus": [there], "fault": read},
-                )
-    return None
-
-
-def fate_of_another_cell(measured: Measurement) -> Fault | None:
-    """See whether a fate is worked out correctly, and then put in the wrong place."""
-    middle = measured.middle
-    for other in measured.cells[1:]:
-        if measured.predicts(Window(measured.correct(other)), middle, state_of=other):
-            return Fault(
-                f"Cell {middle} gets the fate of cell {other}.",
-                "wrong-cell",
-                trial=measured.first_failure(sorted(measured.boards, key=np.count_nonzero), middle),
-                marks={"focus": [middle], "fault": [other]},
-            )
+            if measured.predicts(own, cell, state_of=other):
+                text = f"For cell {cell}, you use the state of cell {other}."
+            elif measured.predicts(Window(measured.correct(other)), cell, state_of=other):
+                text = f"Cell {cell} gets the fate of cell {other}."
+            else:
+                continue
+            trial = measured.first_failure(measured.boards, cell)
+            return Fault(text, "wrong-cell", trial=trial, marks={"focus": [cell], "fault": [other]})
     return None
 
 

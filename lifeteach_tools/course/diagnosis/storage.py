@@ -40,14 +40,8 @@ declare_mistake(
 )
 
 
-def run_to_measure(evidence: Evidence, *args: object, tracer: Tracer | None = None) -> None:
-    outcome = evidence.limits.call(evidence.function, *args, tracer=tracer, more=4)
-    if outcome.error is not None:
-        raise Unmeasurable(outcome.error)
-
-
 def peak_on(evidence: Evidence, *args: object) -> int:
-    return peak_bytes(lambda: run_to_measure(evidence, *args), repeats=1)
+    return peak_bytes(lambda: evidence.must_run(*args), repeats=1)
 
 
 def second_board(why: str) -> Fault:
@@ -127,7 +121,7 @@ def most_held(evidence: Evidence, width: int) -> int:
             most = max(most, held, 2 * width if written > width // 4 else 0)
         return look
 
-    run_to_measure(evidence, board, tracer=look)
+    evidence.must_run(board, tracer=look)
     return most
 
 

@@ -17,7 +17,6 @@ import numpy as np
 from lifeteach.fast import to_words
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.course.cases import soup
-from lifeteach_tools.course.diagnosis.storage import run_to_measure
 from lifeteach_tools.running.limits import Tracer
 from lifeteach_tools.running.source import is_students
 
@@ -60,7 +59,7 @@ def watch(evidence: Evidence, seed: int) -> ValuesByLine:
 
     rows = to_words(soup(3, 64, 0.5, seed), 1).reshape(3, 1)
     # `step_row` takes the width too, and `full_adder` does not.
-    run_to_measure(evidence, *[*rows, 64][: len(evidence.exercise.parameters)], tracer=note)
+    evidence.must_run(*[*rows, 64][: len(evidence.exercise.parameters)], tracer=note)
     return seen
 
 

@@ -93,12 +93,13 @@ def fault_in_the_middle(measured: Measurement, window: Window) -> Finding | None
     is_rectangle = covered.sum() == covered.any(axis=0).sum() * covered.any(axis=1).sum()
     is_smaller_square = is_rectangle and covered.sum() >= 4 and correct.sum() == 8
     # The number of dead neighbours is 8 less the number of live ones.
-    is_upside_down = window.start and (around == -correct).all()
+    counts_the_dead = window.start and (around == -correct).all()
 
     # Each row has a name, and the cells that show it. The first row with any such cell wins.
+    # A name of None means that the window is drawn, but its cause is not known.
     table: list[tuple[str | None, Board]] = [
         ("mixed-generations", window.new != 0),
-        ("counts-dead-cells" if is_upside_down else None, around < 0),
+        ("counts-dead-cells" if counts_the_dead else None, around < 0),
         ("counts-far-cells", (around > 0) & (correct == 0)),
         ("counts-twice", (around != correct) & (around > correct).any()),
         ("window-too-small", (around < correct) & is_smaller_square),

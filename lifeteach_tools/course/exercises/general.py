@@ -3,9 +3,10 @@
 import ast
 import inspect
 
+import lifeteach
 from lifeteach_tools.checker.evidence import Evidence, UsedReference
 from lifeteach_tools.checker.method import own_variables
-from lifeteach_tools.checker.registry import mistake
+from lifeteach_tools.checker.registry import mistake, tip
 from lifeteach_tools.course.boards import is_board
 from lifeteach_tools.course.cases import is_roomy
 from lifeteach_tools.running.limits import OutOfTime
@@ -33,7 +34,7 @@ def uses_reference(evidence: Evidence) -> bool:
 def keeps_state(evidence: Evidence) -> bool:
     """Your function was correct on this input at first, but wrong when it was called again. Look
     for something that outlives a call: a global variable, or a default such as `seen=[]`."""
-    return evidence.unsteady is not None
+    return evidence.failure_on_repeat is not None
 
 
 @mistake("", SECTION)
@@ -80,6 +81,29 @@ def rebinds_name(evidence: Evidence) -> bool:
 def forgot_brackets(evidence: Evidence) -> bool:
     """You returned a function without calling it. Are its brackets missing?"""
     return callable(evidence.smallest.got)
+
+
+@mistake("", named=False)
+def raises_its_result(evidence: Evidence) -> bool:
+    """`raise` is only for errors. To give your result, write `return` in its place."""
+    return evidence.raised(TypeError, "derive from BaseException")
+
+
+@mistake("", named=False)
+def indexes_a_number(evidence: Evidence) -> bool:
+    """Something that you index is a single value, where you need a row. Look for one index
+    too many, or for `row = ...` where you mean `row[j] = ...`."""
+    return evidence.raised(IndexError, "scalar variable")
+
+
+@tip("")
+def unknown_name(evidence: Evidence) -> str:
+    error = evidence.smallest.error
+    if type(error) is not NameError or not error.name:
+        return ""
+    if error.name in lifeteach.__all__ and error.name != evidence.exercise.called:
+        return f"Run the cell that defines your own `{error.name}`, or write `lt.{error.name}`."
+    return f"Check the spelling of `{error.name}`, and that it has a value before that line runs."
 
 
 @mistake("", SECTION)

@@ -190,7 +190,7 @@ def aliased_rows(evidence: Evidence) -> Fault | None:
     write = show_a_write(trial, "result", written, twins)
     trial.fault = Fault("A write to one row changes another.")
     call = f"{evidence.exercise.name}({', '.join(map(IN_LESSONS.literal, trial.args))})"
-    return Fault("", example=f"result = {call}; {write}; result", trial=trial)
+    return Fault(example=f"result = {call}; {write}; result", trial=trial)
 
 
 @mistake("new_board list_board", ALLOCATING)
@@ -221,7 +221,7 @@ def shares_storage(evidence: Evidence) -> Fault | None:
     trial = first_with_room(sharing)
     write = show_a_write(trial, "board", 0, [0])
     board = IN_LESSONS.literal(trial.args[0])
-    return Fault("", example=f"board = {board}; kept = snapshot(board); {write}; kept", trial=trial)
+    return Fault(example=f"board = {board}; kept = snapshot(board); {write}; kept", trial=trial)
 
 
 @mistake("new_board with_border", named=False)
@@ -236,4 +236,4 @@ def slice_of_another_size(evidence: Evidence) -> Fault | None:
     number, so `1:height` holds only `height - 1` rows."""
     # NumPy stretches a side of 1 to fit any slice, even an empty one, so a thin board hides this.
     trial = evidence.clearest(lambda trial: is_roomy(trial) and "broadcast" in str(trial.error))
-    return Fault("", trial=trial) if trial else None
+    return Fault(trial=trial) if trial else None

@@ -100,7 +100,7 @@ def count_on_torus(board: Board, i: int, j: int) -> int:
     return count
 
 
-measure_as("count_neighbours count_by_slice count_all", Automaton())
+measure_as("count_neighbours count_by_slice", Automaton())
 measure_as("next_cell", Automaton(rule=life.lives))
 measure_as("count_on_torus", Automaton(wraps=True))
 

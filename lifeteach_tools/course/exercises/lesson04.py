@@ -166,7 +166,7 @@ def with_first_wrong_value(evidence: Evidence) -> Fault | None:
     # Imported here because it is slow, and a correct answer does not need it.
     from lifeteach_tools.course.invariant.analysis import StepAnalysis
 
-    fault = diagnose(evidence, LIFE) or Fault("")
+    fault = diagnose(evidence, LIFE) or Fault()
     trial = fault.trial or evidence.smallest
     if fault.mistake not in OF_THE_SUMS or trial.error or trial.args[0].size > 100:
         return fault
@@ -187,6 +187,7 @@ measure_as("add_neighbours", IN_A_ROW)
 measure_as(
     "column_sum", Automaton(((-1, 0), (0, 0), (1, 0)), arguments=one_column, entry=in_column)
 )
+# `provable_step` is 5F. `measure_as` declares the names, and the next line adds to its diagnosis.
 measure_as("step_in_place provable_step", LIFE)
 DIAGNOSES["step_in_place"] = DIAGNOSES["provable_step"] = with_first_wrong_value
 measure_as("step_on_torus", Automaton(rule=lives, wraps=True))

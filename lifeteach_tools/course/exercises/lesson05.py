@@ -219,7 +219,7 @@ declare_mistake(
 
 @mistake("above_holds_old_cells", named=False)
 def returns_the_value(evidence: Evidence) -> bool:
-    """You return what `above[c]` should be. A predicate returns whether `above[c]` equals that."""
+    """You return what `above[c]` should be. Return whether `above[c]` equals that instead."""
     old = new_board(2, 2)
     ignores_above = all(
         evidence.run((above, old, 1, 1, 0)).gave(False) for above in (old[0], ~old[0])

@@ -154,7 +154,7 @@ def pack_row(row: Board) -> list[int]:
     return words
 
 
-DIAGNOSES.update(dict.fromkeys(ACCESS.split(), addressing.diagnose))
+DIAGNOSES.update(dict.fromkeys(ACCESS.split(), addressing.diagnose_access))
 declare_mistake(
     "msb-first",
     ACCESS,

@@ -17,6 +17,8 @@ from lifeteach_tools.checker.registry import declare_mistake, mistake, tip
 from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.boards import bits_of
 from lifeteach_tools.course.cases import each_board, soup
+from lifeteach_tools.course.diagnosis.automaton import Automaton
+from lifeteach_tools.course.diagnosis.diagnosis import measure_as
 from lifeteach_tools.course.diagnosis.sharing import overlap
 from lifeteach_tools.course.diagnosis.unpacking import unpacks
 from lifeteach_tools.course.exercises.register import exercise
@@ -172,6 +174,8 @@ def step_row(above: Flat, row: Flat, below: Flat, width: int) -> Flat:
         twos = twos ^ carry
     return clear_padding(twos & ~too_many & (ones | row), width)
 
+
+measure_as("count_all", Automaton())
 
 declare_mistake(
     "uses-loop",

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations_with_replacement, product
 
 from lifeteach_tools.checker import method
-from lifeteach_tools.checker.checker import judge
+from lifeteach_tools.checker.checker import verdict_on
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.invariants import (
     PROVED,
@@ -18,7 +18,6 @@ from lifeteach_tools.checker.registry import EXERCISES, declare_mistake, mistake
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.course.diagnosis import storage
 from lifeteach_tools.course.exercises import loops
-from lifeteach_tools.course.exercises.loops import Numbers
 from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.source import parameters
@@ -36,7 +35,7 @@ FINDING_THE_BUG = "8.6 The invariant finds the bug"
     '"No entry equals it" is the same as "every entry differs from it".',
     decide=invariant_of(loops.find, ensures=[loops.is_first_place], example=WITH_A_NUMBER),
 )
-def find_invariant(values: Numbers, target: int, k: int) -> bool:
+def find_invariant(values: list[int], target: int, k: int) -> bool:
     return all(values[p] != target for p in range(k))
 
 
@@ -51,7 +50,7 @@ def find_invariant(values: Numbers, target: int, k: int) -> bool:
         example=ONE_LIST,
     ),
 )
-def largest_invariant(values: Numbers, k: int, best: int) -> bool:
+def largest_invariant(values: list[int], k: int, best: int) -> bool:
     none_greater = all(values[p] <= best for p in range(k))
     one_of_them = any(values[p] == best for p in range(k))
     return none_greater and one_of_them
@@ -69,7 +68,7 @@ def largest_invariant(values: Numbers, k: int, best: int) -> bool:
         example=ONE_LIST,
     ),
 )
-def missing_clause(values: Numbers, old_values: Numbers, k: int, previous: int) -> bool:
+def missing_clause(values: list[int], old_values: list[int], k: int, previous: int) -> bool:
     return previous == (old_values[k - 1] if k > 0 else 0)
 
 
@@ -84,7 +83,7 @@ def missing_clause(values: Numbers, old_values: Numbers, k: int, previous: int) 
         example=ONE_LIST,
     ),
 )
-def pascal_invariant(row: Numbers, old_row: Numbers, k: int) -> bool:
+def pascal_invariant(row: list[int], old_row: list[int], k: int) -> bool:
     done = all(row[p] == old_row[p] + old_row[p - 1] for p in range(k + 1, len(row)))
     untouched = all(row[p] == old_row[p] for p in range(k + 1))
     return done and untouched
@@ -98,7 +97,7 @@ def pascal_invariant(row: Numbers, old_row: Numbers, k: int) -> bool:
     label="8F",  # 8E is a written answer
     decide=invariant_of(loops.reverse, ensures=[loops.is_reversed], example=ONE_LIST),
 )
-def reverse_invariant(values: Numbers, old_values: Numbers, low: int, high: int) -> bool:
+def reverse_invariant(values: list[int], old_values: list[int], low: int, high: int) -> bool:
     last = len(values) - 1
     indices = 0 <= low <= high + 1 and low + high == last
     front = all(values[p] == old_values[last - p] for p in range(low))
@@ -107,7 +106,7 @@ def reverse_invariant(values: Numbers, old_values: Numbers, low: int, high: int)
     return indices and front and middle and back
 
 
-def reverse(values: Numbers) -> None:
+def reverse(values: list[int]) -> None:
     """The lesson's loop, with its test moved inside.
 
     To show that a loop stops, the prover needs a measure only on the turns that are followed by
@@ -147,7 +146,7 @@ def is_a_measure(evidence: Evidence) -> Fault | None:
     "Return a number, such as the size of that region, and not true or false.",
     decide=is_a_measure,
 )
-def reverse_measure(values: Numbers, low: int, high: int) -> int:
+def reverse_measure(values: list[int], low: int, high: int) -> int:
     return high - low
 
 
@@ -193,7 +192,7 @@ def is_binary_search(evidence: Evidence) -> Fault | None:
     cases=sorted_lists,
     then=is_binary_search,
 )
-def search(values: Numbers, target: int) -> int:
+def search(values: list[int], target: int) -> int:
     """Return the first place in a sorted list whose entry is at least `target`, or its length."""
     low, high = 0, len(values)
     while low < high:
@@ -230,7 +229,7 @@ def does_the_work(add_weight: Callable[..., object]) -> bool:
 
     It may use a second list. That costs the mark for 8I, but the loop can still be proved.
     """
-    verdict = judge(add_weight, EXERCISES["add_weight"])
+    verdict = verdict_on(add_weight, EXERCISES["add_weight"])
     if not verdict and verdict.mistake != "second-board":
         return False
     with limited(2, 2) as limits:
@@ -317,7 +316,7 @@ def negative_index(evidence: Evidence) -> Fault | None:
     """When `t` is less than the weight, `t - weight` is negative, and Python counts it from the far
     end of the list. Those totals are too small to use the weight, so leave them as they are."""
     trial = evidence.run(([False, False, True], 1))
-    return Fault("", trial=trial) if trial.gave([True, False, True]) else None
+    return Fault(trial=trial) if trial.gave([True, False, True]) else None
 
 
 @mistake("add_weight", "8.4 From the code alone", name="boundary-off-by-one")

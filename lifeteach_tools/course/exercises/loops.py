@@ -5,18 +5,16 @@ A function marked `@shown` is printed in the lesson, and `lifeteach build` keeps
 
 from lifeteach_tools.checker.registry import shown
 
-Numbers = list[int]
-
 
 @shown
-def find(values: Numbers, target: int) -> int:
+def find(values: list[int], target: int) -> int:
     for k in range(len(values)):
         if values[k] == target:
             return k
     return -1
 
 
-def is_first_place(values: Numbers, target: int, result: int) -> bool:
+def is_first_place(values: list[int], target: int, result: int) -> bool:
     """The result is the first place of `target`, or -1 if it is nowhere."""
     if result == -1:
         return all(values[p] != target for p in range(len(values)))
@@ -24,7 +22,7 @@ def is_first_place(values: Numbers, target: int, result: int) -> bool:
 
 
 @shown
-def largest(values: Numbers) -> int:
+def largest(values: list[int]) -> int:
     best = values[0]
     for k in range(1, len(values)):
         if values[k] > best:
@@ -32,22 +30,22 @@ def largest(values: Numbers) -> int:
     return best
 
 
-def not_empty(values: Numbers) -> bool:
+def not_empty(values: list[int]) -> bool:
     return len(values) > 0
 
 
-def none_is_greater(values: Numbers, result: int) -> bool:
+def none_is_greater(values: list[int], result: int) -> bool:
     """No entry is greater than the result."""
     return all(values[p] <= result for p in range(len(values)))
 
 
-def is_an_entry(values: Numbers, result: int) -> bool:
+def is_an_entry(values: list[int], result: int) -> bool:
     """The result is one of the entries."""
     return any(values[p] == result for p in range(len(values)))
 
 
 @shown
-def differences(values: Numbers) -> None:
+def differences(values: list[int]) -> None:
     previous = 0
     for k in range(len(values)):
         current = values[k]
@@ -56,70 +54,70 @@ def differences(values: Numbers) -> None:
 
 
 @shown
-def are_differences(values: Numbers, old_values: Numbers, k: int) -> bool:
+def are_differences(values: list[int], old_values: list[int], k: int) -> bool:
     """Every entry before k is its old value, less the old value on its left."""
     return all(values[p] == old_values[p] - (old_values[p - 1] if p > 0 else 0) for p in range(k))
 
 
 @shown
-def rest_are_old(values: Numbers, old_values: Numbers, k: int) -> bool:
+def rest_are_old(values: list[int], old_values: list[int], k: int) -> bool:
     """Every entry from k on is old."""
     return all(values[p] == old_values[p] for p in range(k, len(values)))
 
 
 @shown
-def all_are_differences(values: Numbers, old_values: Numbers) -> bool:
+def all_are_differences(values: list[int], old_values: list[int]) -> bool:
     return are_differences(values, old_values, len(values))
 
 
 @shown
-def pascal_backwards(row: Numbers) -> None:
+def pascal_backwards(row: list[int]) -> None:
     for k in range(len(row) - 1, 0, -1):
         row[k] = row[k] + row[k - 1]
 
 
-def row_not_empty(row: Numbers) -> bool:
+def row_not_empty(row: list[int]) -> bool:
     return len(row) > 0
 
 
-def is_next_row(row: Numbers, old_row: Numbers) -> bool:
+def is_next_row(row: list[int], old_row: list[int]) -> bool:
     """Entry 0 is old, and every other is its old value plus the old value on its left."""
     return all(row[p] == old_row[p] + (old_row[p - 1] if p > 0 else 0) for p in range(len(row)))
 
 
 @shown
-def reverse(values: Numbers) -> None:
+def reverse(values: list[int]) -> None:
     low, high = 0, len(values) - 1
     while low < high:
         values[low], values[high] = values[high], values[low]
         low, high = low + 1, high - 1
 
 
-def is_reversed(values: Numbers, old_values: Numbers) -> bool:
+def is_reversed(values: list[int], old_values: list[int]) -> bool:
     """Each entry p is old entry len(values) - 1 - p."""
     return all(values[p] == old_values[len(values) - 1 - p] for p in range(len(values)))
 
 
-def ends_are_tied(values: Numbers, low: int, high: int) -> bool:
+def ends_are_tied(values: list[int], low: int, high: int) -> bool:
     """`low` and `high` are equally far from their ends, and have at most just crossed."""
     return 0 <= low <= high + 1 and low + high == len(values) - 1
 
 
 @shown
-def search_invariant(values: Numbers, target: int, low: int, high: int) -> bool:
+def search_invariant(values: list[int], target: int, low: int, high: int) -> bool:
     smaller = all(values[p] < target for p in range(low))
     not_smaller = all(values[p] >= target for p in range(high, len(values)))
     return 0 <= low <= high <= len(values) and smaller and not_smaller
 
 
 @shown
-def is_sorted(values: Numbers) -> bool:
+def is_sorted(values: list[int]) -> bool:
     """For every place q, and every place p before it, entry p is at most entry q."""
     return all(values[p] <= values[q] for q in range(len(values)) for p in range(q))
 
 
 @shown
-def is_the_place(values: Numbers, target: int, result: int) -> bool:
+def is_the_place(values: list[int], target: int, result: int) -> bool:
     return search_invariant(values, target, result, result)
 
 

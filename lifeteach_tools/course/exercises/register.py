@@ -14,6 +14,8 @@ def exercise(
 
     The options are the fields of `Exercise`, in checker/registry.py. Unless a `label` is given, the
     exercise takes the letter after that of the lesson's latest.
+
+    If the reference is one of lifeteach's own functions, write `exercise(...)(life.lives)`.
     """
 
     def register(reference: Function) -> Function:
