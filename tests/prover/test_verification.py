@@ -10,9 +10,11 @@ from support import ROOT, define
 from support.verified import is_proved, open_goals, specification
 
 from lifeteach_tools.prover.model import solver, syntax
-from lifeteach_tools.prover.model.goals import Hazard, Unsupported
+from lifeteach_tools.prover.model.goals import Kind, Unsupported
 from lifeteach_tools.prover.model.specification import Shape
 
+PRIME = """
+import lifeteach as lt
 
 def is_prime(n):
     if n < 2:
@@ -22,17 +24,14 @@ def is_prime(n):
             return False
     return True
 
-
-PRIME = specification(
-    is_prime,
-    [[lambda n, d: all(n % q != 0 for q in range(2, d))]],
-    ensures=[lambda n, result: result == (n >= 2 and all(n % q != 0 for q in range(2, n)))],
-    example=(7,),
-)
+def no_divisor(n, d): return all(n % q != 0 for q in range(2, d))
+def says_whether(n, result): return result == (n >= 2 and no_divisor(n, n))
+def prove(): return lt.prove(is_prime, [no_divisor], ensures=[says_whether], example=(7,))
+"""
 
 
 def test_trial_division_is_proved():
-    assert is_proved(PRIME)
+    assert define(PRIME, "prove")().status == "proved"
 
 
 def test_the_solver_still_knows_what_division_is():
@@ -47,11 +46,12 @@ def test_the_solver_still_knows_what_division_is():
 def test_the_solver_runs_where_there_are_no_threads(monkeypatch):
     monkeypatch.setattr(solver, "HAS_THREADS", False)
     monkeypatch.delattr(solver.threading, "Thread")
-    assert is_proved(PRIME)
+    assert is_proved(specification(lambda n: n, ensures=[lambda n: n % 2 < 2], example=(7,)))
 
 
 EFFORT = """
 import sys
+from support import define
 from support.first_loops import LOOPS
 import lifeteach as lt
 from lifeteach_tools.prover.model.solver import Solver
@@ -61,21 +61,27 @@ def counting(self, conditions, check=Solver._check):
     steps.append(self.solver.statistics().get_key_value("rlimit count"))
     return answer
 
-Solver._check = counting
-for name in sys.argv[1:]:
-    steps = []
+def prove(name):
     args, contract = LOOPS[name].call("right")
     lt.prove(*args, **contract)
+
+_, prime, *earlier = sys.argv
+for name in earlier:
+    prove(name)
+steps = []
+Solver._check = counting
+define(prime, "prove")()
+prove("shift left")
 print(steps)
 """
 
 
 def test_the_solver_takes_the_very_same_steps_whatever_ran_before():
-    def steps(*names):
-        command = [sys.executable, "-c", EFFORT, *names]
+    def steps(*earlier):
+        command = [sys.executable, "-c", EFFORT, PRIME, *earlier]
         return ast.literal_eval(subprocess.check_output(command, cwd=ROOT / "tests", text=True))
 
-    assert steps("shift left") == steps("linear search", "shift left") != []
+    assert steps() == steps("linear search") != []
 
 
 def digit_sum(n):
@@ -152,18 +158,12 @@ def test_an_argument_of_an_unusual_numpy_type_is_not_forgotten():
 
 
 @pytest.mark.parametrize(
-    "line, hazard",
-    [
-        ("return a[3]", Hazard.INDEX),
-        ("if a: raise ValueError", Hazard.RAISE),
-        ("assert a", Hazard.ASSERT),
-        ("return 1 // len(a)", Hazard.DIVISION),
-        ("return max(a)", Hazard.OTHER),
-    ],
+    "line",
+    ["return a[3]", "if a: raise ValueError", "assert a", "return 1 // len(a)", "return max(a)"],
 )
-def test_a_goal_says_what_could_go_wrong_and_where(line, hazard):
+def test_whatever_may_raise_leaves_a_goal_at_its_line(line):
     (goal,) = open_goals(specification(define(f"def f(a):\n {line}", "f"), example=([1],)))
-    assert (goal.hazard, goal.place.number) == (hazard, 2)
+    assert (goal.kind, goal.place.number) == (Kind.SAFE, 2)
 
 
 @pytest.mark.parametrize(

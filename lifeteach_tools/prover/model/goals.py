@@ -3,9 +3,12 @@
 Nothing here loads the solver, so the code that words a result can import it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto, unique
+from enum import Enum, StrEnum, unique
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.running.loops import Loop
@@ -13,6 +16,9 @@ from lifeteach_tools.running.source import Place
 
 if TYPE_CHECKING:
     from lifeteach_tools.prover.model.symbolic.terms import Formula
+
+# What a guard is about: the type that a number must fit, the operation, or some words of advice.
+Detail = Callable[..., object] | str
 
 
 class Kind(StrEnum):
@@ -24,17 +30,6 @@ class Kind(StrEnum):
     SAFE = "safe"  # nothing raises, and no index is negative
     ENDS = "ends"  # a `while` loop stops
     EXACT = "exact"  # the model does what Python does
-
-
-class Hazard(Enum):
-    """What would go wrong in the real code if a SAFE goal were false."""
-
-    INDEX = auto()  # off either end
-    NEGATIVE_INDEX = auto()  # told apart inside a `try`, since Python does not raise for it
-    RAISE = auto()  # the code's own `raise` statement
-    ASSERT = auto()
-    DIVISION = auto()
-    OTHER = auto()  # including anything that is raised inside a comprehension
 
 
 @unique
@@ -94,22 +89,22 @@ class Goal:
     place: Place | None
     loop: Loop | None = None
     claim: Claim | None = None
-    hazard: Hazard | None = None  # of a SAFE goal
     limit: Limit | None = None  # of an EXACT goal
-    detail: str = ""  # for the limit's words
+    detail: Detail = ""  # of that limit
     only_raises: bool = False  # whether Python is sure to raise, or else be exact, past the limit
 
     @property
     def why(self) -> str:
         """Say what is not modelled, if this is an EXACT goal."""
-        return self.limit.value.format(self.detail) if self.limit else ""
+        words = getattr(self.detail, "__name__", self.detail)
+        return self.limit.value.format(words) if self.limit else ""
 
     @property
     def bits(self) -> int | None:
         """Give the width of NumPy integer that a number has to fit, if that is all this asks."""
         if self.limit is Limit.WIDE_ARRAY:
             return 32
-        return 64 if self.limit is not Limit.UNREAD and self.detail == "int64" else None
+        return 64 if self.detail is np.int64 else None
 
     @property
     def key(self) -> tuple[object, ...]:

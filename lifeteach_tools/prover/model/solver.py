@@ -100,6 +100,7 @@ class Solver:
         return bool(self._check(conditions) == z3.sat)
 
     def _check(self, conditions: Iterable[Formula]) -> z3.CheckSatResult:
+        """Ask whether the facts and these conditions can all be true, and keep only the facts."""
         keep_time(self.budget)
         self.solver.push()
         try:

@@ -16,7 +16,12 @@ from lifeteach_tools.running.limits import Budget
 
 
 class Verification:
-    """One attempt at a proof. Making it tries every goal once. Use it in a `fresh_context`."""
+    """One attempt at a proof. Making it tries every goal once. Use it in a `fresh_context`.
+
+    The goals that are not proved are in `open`. Some clauses may be only guesses. Each of those is
+    assumed under a flag of its own, so that one which cannot be proved is dropped by leaving its
+    flag out, with no need to translate again. This is the Houdini algorithm.
+    """
 
     def __init__(self, specification: Specification, budget: Budget) -> None:
         self.specification = specification
@@ -32,17 +37,14 @@ class Verification:
             self.kept = [claim for claim in self.kept if claim not in dropped]
             self.open = self._unproved()
 
-    @property
-    def proved(self) -> bool:
-        return not self.open
-
     def _unproved(self) -> list[Goal]:
         """Try every goal by matching, which proves nearly all that are true."""
         solver = Solver(premises(self.state, 0, self.kept), self.budget, matching=True)
         added = 0
         unproved = []
         for goal in self.state.goals:
-            if goal.claim in self.kept or goal.claim not in self.guesses:
+            is_dropped = goal.claim in self.guesses and goal.claim not in self.kept
+            if not is_dropped:
                 solver.add(*self.state.facts[added : goal.facts])
                 added = goal.facts
                 if all(solver.possible(negate(option)) for option in goal.options):
@@ -54,8 +56,8 @@ class Verification:
     def try_harder(self, effort: int = THOROUGH, skip: Collection[Goal] = ()) -> None:
         """Let the solver search for instances by itself, on each open goal but those to skip."""
         skipped = {goal.key for goal in skip}
-        for goal in [goal for goal in self.open if goal.key not in skipped]:
-            if self._proves(goal, effort):
+        for goal in list(self.open):
+            if goal.key not in skipped and self._proves(goal, effort):
                 self.open.remove(goal)
 
     def _proves(self, goal: Goal, effort: int) -> bool:
@@ -67,12 +69,9 @@ class Verification:
         solvers = (Solver([*facts, negate(option)], self.budget, effort) for option in goal.options)
         return not all(solver.possible() for solver in solvers)
 
-    def requires_can_hold(self, longer_than: int | None = None) -> bool:
-        """Return False if no arguments meet `requires`, or none whose sides are all so long."""
+    def requires_can_hold(self) -> bool:
+        """Return False if it is proved that no arguments meet `requires`."""
         facts = premises(self.state, self.translation.required) + self.state.logic.division_axioms
-        if longer_than is not None:
-            sides = self.translation.sides.values()
-            facts += [side > longer_than for some in sides for side in some]
         return Solver(facts, self.budget).possible()
 
 

@@ -68,6 +68,7 @@ def _arguments(node: ast.Call, state: State, function: Value) -> list[Value]:
 
 
 def _consumed(node: ast.expr, state: State) -> Value:
+    """Evaluate the one argument of a function that goes through it, such as `sum`."""
     if isinstance(node, ast.GeneratorExp):
         return stream_of(node, state)
     if isinstance(node, ast.ListComp):  # which runs to its end, even inside `any`
@@ -91,6 +92,7 @@ def _flattened(node: ast.expr) -> ast.expr:
 def call(
     state: State, function: Value, args: Sequence[Value], options: Mapping[str, Value]
 ) -> Value:
+    """Call a function: by its model if it has one, or else by running its source."""
     if isinstance(function, Closure):
         return call_closure(state, function, args, options)
     if not isinstance(function, Opaque):
@@ -124,6 +126,7 @@ def call(
 def call_closure(
     state: State, closure: Closure, args: Sequence[Value], options: Mapping[str, Value]
 ) -> Value:
+    """Run a function's source, unless it calls itself."""
     frame = functions.new_frame(state, closure, args, options)
     names_read, has_inner_functions = _survey(closure.node)
     if isinstance(closure.node, ast.FunctionDef) and closure.node.name in names_read - frame.names:

@@ -9,6 +9,7 @@ from lifeteach_tools.prover.model.nodes.functions import closure_of
 from lifeteach_tools.prover.model.operations import numbers, streams
 from lifeteach_tools.prover.model.specification import Claim, Every
 from lifeteach_tools.prover.model.symbolic.guards import as_number, attempt, each
+from lifeteach_tools.prover.model.symbolic.logic import Bounds
 from lifeteach_tools.prover.model.symbolic.state import State
 from lifeteach_tools.prover.model.symbolic.terms import Formula, between, both, implies
 from lifeteach_tools.prover.model.symbolic.values import (
@@ -28,15 +29,17 @@ Visible = Mapping[str, Value]  # the names that a clause may ask for, apart from
 
 def formula_of(state: State, claim: Claim, visible: Visible, role: Role = Role.CLAUSE) -> Formula:
     """Say that a clause is true. One that would raise is false."""
-    asked = _asked_for(state, claim, visible)
-    bounds = {name: state.bind(0, v.size) for name, v in asked.items() if isinstance(v, Every)}
-    given = {n: Num(bounds[n].variable) if isinstance(v, Every) else v for n, v in asked.items()}
-    in_range = both(*(bound.in_range for bound in bounds.values()))
-    with state.within(in_range, tuple(bounds.values())):
+    given = {}
+    bounds: Bounds = ()
+    for name, value in _asked_for(state, claim, visible).items():
+        if isinstance(value, Every):
+            bounds += (state.bind(0, value.size),)
+            value = Num(bounds[-1].variable)
+        given[name] = value
+    in_range = both(*(bound.in_range for bound in bounds))
+    with state.within(in_range, bounds):
         returns, result = attempt(state, partial(_ask, claim, given, role, _as_verdict))
-    return state.logic.for_all(
-        tuple(bounds.values()), implies(in_range, both(returns, result.truth))
-    )
+    return state.logic.for_all(bounds, implies(in_range, both(returns, result.truth)))
 
 
 def measure_of(state: State, claim: Claim, visible: Visible) -> tuple[Formula, Num]:
@@ -47,6 +50,7 @@ def measure_of(state: State, claim: Claim, visible: Visible) -> tuple[Formula, N
 
 
 def _asked_for(state: State, claim: Claim, visible: Visible) -> dict[str, Value | Every]:
+    """Find a value for each of a clause's parameters, unless its default is to be used."""
     known = {**visible, **state.ghosts}
     optional = defaults(claim.clause)
     asked: dict[str, Value | Every] = {}
@@ -61,6 +65,7 @@ def _asked_for(state: State, claim: Claim, visible: Visible) -> dict[str, Value 
 def _ask(
     claim: Claim, given: Visible, role: Role, read: Callable[[State, Value], Num], state: State
 ) -> Num:
+    """Call a clause, and turn what it returns into a number with `read`."""
     closure = closure_of(claim.clause, state)
     caller = Frame(claim.clause, set(), role=role)
     with state.in_frame(caller), state.at(closure.node):

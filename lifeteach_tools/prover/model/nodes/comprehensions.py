@@ -24,7 +24,10 @@ def keywords_of(node: ast.Call, state: State) -> dict[str, Value]:
 
 
 def source_of(node: ast.expr, state: State) -> Source:
-    """Work out what a `for` goes through. `enumerate(a)` sees later writes to a, so it is lazy."""
+    """Evaluate what comes after `in`, and return a function that reads it.
+
+    A loop over `enumerate(a)` sees what is written to `a` meanwhile, so it reads it on each turn.
+    """
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
         if model := library.find(library.ITERATORS, evaluate(node.func, state)):
             name = node.func.id

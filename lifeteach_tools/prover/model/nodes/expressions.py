@@ -91,6 +91,7 @@ def operation_of(symbol: ast.AST) -> Operation:
 
 @expression.register
 def _name(node: ast.Name, state: State) -> Value:
+    """Look a name up as Python does: among the variables, the globals, and then the built-ins."""
     name = node.id
     if variable := state.variable(name):
         return usable(state, state.store[variable])
@@ -101,10 +102,9 @@ def _name(node: ast.Name, state: State) -> Value:
         return usable(state, library.from_python(state, scope[name]))
     if is_borrowed or name not in vars(builtins):
         raise Unsupported(f"`{name}` is not defined, or has no value yet")
-    real = library.PRINT if name == "print" else vars(builtins)[name]
-    return (
-        Opaque(real) if real is library.PRINT else usable(state, library.from_python(state, real))
-    )
+    if name == "print":
+        return Opaque(library.PRINT)
+    return usable(state, library.from_python(state, vars(builtins)[name]))
 
 
 @assign.register
@@ -119,6 +119,7 @@ def _constant(node: ast.Constant, state: State) -> Value:
 
 @expression.register
 def _display(node: ast.Tuple | ast.List | ast.Set, state: State) -> Value:
+    """Make a tuple, a list or a set whose values are written out."""
     values = tuple(evaluate(part, state) for part in node.elts)
     if isinstance(node, ast.List):
         return new_list(state, Seq.of(values))
@@ -135,6 +136,7 @@ def _unpack(target: ast.Tuple | ast.List, state: State, value: Value) -> None:
 
 @expression.register
 def _f_string(node: ast.JoinedStr, state: State) -> Value:
+    """Evaluate the parts, since they may raise. The text itself is not modelled."""
     for part in node.values:
         if isinstance(part, ast.FormattedValue):
             value = evaluate(part.value, state)
@@ -193,6 +195,7 @@ def key_of(node: ast.Subscript, state: State) -> Key:
 
 
 def _key_part(index: ast.expr, whole: ast.Subscript, state: State) -> Subscript:
+    """Evaluate one index or slice, and refuse one that might count from the end unnoticed."""
     if isinstance(index, ast.Slice):
         ends = index.lower, index.upper, index.step
         return Slice(*(evaluate(end, state) if end else None for end in ends))
@@ -210,7 +213,8 @@ def _key_part(index: ast.expr, whole: ast.Subscript, state: State) -> Subscript:
         owner = ast.unparse(whole.value)
         is_columns = index is not indices_of(whole)[0]
         length = f"{owner}.shape[1]" if is_columns else f"len({owner})"
-        raise (Unsupported if role is Role.CODE else Miswritten)(
+        refusal = Unsupported if role is Role.CODE else Miswritten
+        raise refusal(
             f"the index `{ast.unparse(index)}` counts from the end, and the proof needs every "
             f"index to be 0 or more: write `{length} - {ast.unparse(index)[1:]}`"
         )
@@ -255,6 +259,7 @@ def _binary(node: ast.BinOp, state: State) -> Value:
 
 
 def _repeat(state: State, original: AnyList, times: Value) -> Value:
+    """Model `[0] * n`."""
     items = sequence(state, original)
     count = number(state, times)
     rule_out_unless(state, Limit.REPEAT_TYPE, numbers.is_one_of(count, (int, bool)))
@@ -270,6 +275,7 @@ def _repeat(state: State, original: AnyList, times: Value) -> Value:
 
 @expression.register
 def _and_or(node: ast.BoolOp, state: State) -> Value:
+    """Evaluate each operand only on the path where those before it have not settled the result."""
     stops_on = isinstance(node.op, ast.Or)
 
     def from_operand(k: int) -> Value:
@@ -293,6 +299,8 @@ def _if_else(node: ast.IfExp, state: State) -> Value:
 
 @expression.register
 def _comparison(node: ast.Compare, state: State) -> Value:
+    """Evaluate a chain such as `0 <= k < n`, which stops at the first link that is false."""
+
     def from_operand(k: int, left: Value) -> Value:
         right = evaluate(node.comparators[k], state)
         result = _compare(state, node.ops[k], left, right)

@@ -27,6 +27,7 @@ def closure_of(function: Callable[..., object], state: State) -> Closure:
 
 @expression.register
 def _lambda(node: ast.Lambda | ast.FunctionDef, state: State) -> Value:
+    """Make a function that is written inside another. Its defaults are evaluated now."""
     signature = node.args
     positional = signature.posonlyargs + signature.args
     optional = positional[len(positional) - len(signature.defaults) :] + signature.kwonlyargs

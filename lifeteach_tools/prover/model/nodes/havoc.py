@@ -101,7 +101,9 @@ def widened(state: State, sorts: Sorts, entry: Store, head: Store, back: Store) 
             before = _sort_of(state, entry, first, _length_of(entry, first))
             after = _sort_of(state, back, back[key], _length_of(head, head[key]))
             result[key] = sorts.get(key, Sort()) | before | after
-    # A variable that is given a new row on each turn must be the only one to hold that row.
+    # A variable that is given a new row on each turn must be the only one to hold that row, since
+    # havoc gives each variable a separate one. `above, here = here, above` is fine, but after
+    # `above = here` alone a write to either would change both.
     carried = [
         k for k, sort in result.items() if k in entry and sort.rows and not _is_unusable(sort)
     ]
@@ -132,6 +134,7 @@ def havoc(state: State, sorts: Sorts) -> None:
 
 
 def _unknown_contents(state: State, location: Location, first: Value, sort: Sort) -> Value:
+    """Return what a list or an array may hold after any number of turns."""
     if _is_unusable(sort):
         return Unknown("a list that a loop changes may hold only numbers and booleans")
     if isinstance(first, Cells):
@@ -146,6 +149,7 @@ def _unknown_contents(state: State, location: Location, first: Value, sort: Sort
 
 
 def _unknown_variable(state: State, variable: Variable, entry: Store, sort: Sort) -> Value:
+    """Return what a variable may hold after any number of turns: any value of its sort."""
     name = variable.name
     if _is_unusable(sort):
         return Unknown(
@@ -170,6 +174,7 @@ def _unknown_variable(state: State, variable: Variable, entry: Store, sort: Sort
 
 
 def _unknown_row(state: State, variable: Variable, entry: Store, sort: Sort, kind: type) -> Value:
+    """Return a new list or array, for a variable that the loop keeps giving another."""
     name = variable.name
     for location in _locations(entry[variable]):  # the variable may or may not still be its name
         state.store[location] = Unknown(

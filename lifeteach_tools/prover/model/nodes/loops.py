@@ -118,6 +118,7 @@ def _indices(node: ast.For, iterable: Value) -> Range:
 
 
 def _apply_rule(cut: Cut, state: State) -> None:
+    """Find by dry runs what the loop changes, and then take the four steps above."""
     if state.bounds:
         raise Unsupported("a loop with an invariant cannot be run from a comprehension")
     # Inside a comprehension, an exception is only noted and the path goes on, perhaps with a list
@@ -210,6 +211,7 @@ def _havoc(cut: Cut, state: State) -> Term:
 
 
 def _note_cut_point(loop: Loop, state: State, entry: Store, turn: Term) -> None:
+    """Keep the state at the head, for a counterexample to show. No proof depends on this."""
     changed = {}
     for name, variable in _variables(loop, state).items():
         value = state.store[variable]
@@ -250,6 +252,7 @@ def _goes_on(cut: Cut, state: State, turn: Term) -> Formula:
 
 
 def _clause_at_head(claim: Claim, cut: Cut, state: State, turn: Term) -> Formula:
+    """Say that a clause is true, or that the loop is about to finish if it is excused then."""
     applies = claim.at_exit or _goes_on(cut, state, turn)
     with state.within(applies):
         formula = clauses.formula_of(state, claim, _visible(cut, state, turn))
@@ -257,6 +260,7 @@ def _clause_at_head(claim: Claim, cut: Cut, state: State, turn: Term) -> Formula
 
 
 def _show_invariant(kind: Kind, cut: Cut, state: State, turn: Term) -> None:
+    """Add a START or a STEP goal for each clause."""
     for claim in state.specification.invariants[cut.loop]:
         since = len(state.goals)
         formula = _clause_at_head(claim, cut, state, turn)
@@ -292,10 +296,9 @@ def _measures(cut: Cut, state: State, turn: Term) -> list[tuple[Formula, Term]]:
 def _show_progress(cut: Cut, state: State, before: list[tuple[Formula, Term]], turn: Term) -> None:
     """Show that if there is to be another turn, some measure was not negative and has fallen."""
     again = _goes_on(cut, state, turn)
+    after = _measures(cut, state, turn)
     falls = [
         both(was_defined, is_defined, old >= 0, new < old)
-        for (was_defined, old), (is_defined, new) in zip(
-            before, _measures(cut, state, turn), strict=True
-        )
+        for (was_defined, old), (is_defined, new) in zip(before, after, strict=True)
     ]
     state.show(Kind.ENDS, *(implies(again, each) for each in falls or [False]), loop=cut.loop)

@@ -2,6 +2,10 @@
 
 It becomes two uninterpreted functions of its numbers: whether it returns, and what. Its body gives
 an equation for each, which is true of the real function even if that sometimes never returns.
+For `def f(n): return 0 if n == 0 else n + f(n - 1)`, they are:
+
+    returns(n) == (n == 0 or returns(n - 1))
+    if returns(n), then value(n) == (0 if n == 0 else n + value(n - 1))
 """
 
 import math
@@ -124,6 +128,7 @@ def _identity(state: State, argument: Value) -> object:
 
 
 def _lengths(state: State, argument: Value) -> Iterable[Term]:
+    """Return the length of each side of an array, or of each span of a list."""
     if isinstance(argument, Array):
         return argument.shape
     return [] if isinstance(argument, Num) else [s.length for s in sequence(state, argument).spans]
@@ -141,7 +146,10 @@ def _define(
     makes_sense = both(*(n >= 0 for value in given.values() for n in _lengths(state, value)))
 
     def body(inner: Recurrence) -> tuple[Formula, Term] | None:
-        """Run the body for any numbers, with `inner` standing for the calls that it makes."""
+        """Run the body for any numbers, with `inner` standing for the calls that it makes.
+
+        Return when it returns, and what. None means that no plain equation can say so.
+        """
         side = replace(
             state,
             path=(),
@@ -152,16 +160,16 @@ def _define(
         )
         state.recurrences[key] = inner
         try:
-            returns, result = attempt(side, lambda now: number(now, run(now)))
+            returns, result = attempt(side, run)
         finally:
             del state.recurrences[key]
         if returns is False or list(result.kinds) != [inner.kind] or side.facts or side.goals:
             return None
         return returns, result.n
 
-    def run(now: State) -> Value:
-        positional = list(arguments.values())
-        return functions.run(now, closure, functions.new_frame(now, closure, positional, {}))
+    def run(now: State) -> Num:
+        frame = functions.new_frame(now, closure, list(arguments.values()), {})
+        return number(now, functions.run(now, closure, frame))
 
     def plainly_returns(recurrence: Recurrence, k: int) -> bool:
         """Prove by induction that it returns, if each call has a smaller k-th number."""
@@ -169,6 +177,7 @@ def _define(
         return found is not None and always(found[0])
 
     def equation(outer: Recurrence, inner: Recurrence) -> Formula | None:
+        """Define `outer` by the body, whose own calls are to `inner`, and say that they agree."""
         found = body(inner)
         if found is None:
             return None

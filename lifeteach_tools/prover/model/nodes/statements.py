@@ -3,7 +3,7 @@
 import ast
 from functools import partial
 
-from lifeteach_tools.prover.model.goals import Hazard, Unsupported
+from lifeteach_tools.prover.model.goals import Unsupported
 from lifeteach_tools.prover.model.nodes.calls import is_real
 from lifeteach_tools.prover.model.nodes.dispatch import assign, evaluate, execute, statement, test
 from lifeteach_tools.prover.model.nodes.expressions import key_of, operation_of
@@ -40,6 +40,8 @@ def _annotated_assignment(node: ast.AnnAssign, state: State) -> None:
 
 @statement.register
 def _augmented_assignment(node: ast.AugAssign, state: State) -> None:
+    """Model `+=` and its kind. On a list, `+=` changes the list itself."""
+
     def updated(old: Value) -> Value:
         change = evaluate(node.value, state)
         is_plus = isinstance(node.op, ast.Add)
@@ -82,16 +84,17 @@ def _continue(node: ast.Continue, state: State) -> None:
 
 @statement.register
 def _assert(node: ast.Assert, state: State) -> None:
-    require(state, test(node.test, state), Hazard.ASSERT)
+    require(state, test(node.test, state))
 
 
 @statement.register
 def _raise(node: ast.Raise, state: State) -> None:
-    fail(state, Hazard.RAISE)
+    fail(state)
 
 
 @statement.register
 def _try(node: ast.Try, state: State) -> None:
+    """Model `try` with one `except`, which is entered only by an index that is too large."""
     (handler,) = node.handlers
 
     def handle() -> None:

@@ -1,7 +1,7 @@
 """A long `for` loop that has no invariant, as a beginner writes one inside a clause.
 
 Such a loop is `all`, `any` or `sum` by another name: it leaves as soon as it finds something, or
-lowers or raises a flag, or adds to a total. Any other needs an invariant.
+sets or clears a flag, or adds to a total. Any other needs an invariant.
 """
 
 import ast
@@ -22,6 +22,7 @@ from lifeteach_tools.prover.model.symbolic.terms import (
     both,
     either,
     implies,
+    mentions,
     negate,
     same,
     simplify,
@@ -65,11 +66,11 @@ class AnyTurn:
             return all(value is None for value in values)
         n = found[0].n
         alike = all(same(v.n, n) and list(v.kinds) == list(found[0].kinds) for v in found)
-        by_position = not same(n, substitute(n, (self.bound.variable, 0)))
-        return alike and not by_position and not self.depends_on_earlier(n)
+        return alike and not mentions(n, self.bound.variable) and not self.depends_on_earlier(n)
 
 
 def summarise(node: ast.For, state: State, items: Seq) -> None:
+    """Work out what a loop does from one turn that stands for them all."""
     for span in items.spans:
         turn = _any_turn(node, state, span)
         leaving = either(*(both(*branch.path[len(state.path) :]) for branch in turn.exits))
@@ -102,12 +103,7 @@ def _any_turn(node: ast.For, state: State, span: Span) -> AnyTurn:
     side = replace(state, exits=[])
     with side.collecting() as collector:
         side.bounds += (bound,)  # so that each turn may be handed something different
-        handed = {
-            variable: boolean(side.flag("flag"))
-            if bool in value.kinds
-            else Num(side.fresh("total"))
-            for variable, value in first.items()
-        }
+        handed = {variable: _unknown_like(side, value) for variable, value in first.items()}
         start = Branch((*state.path, bound.in_range), state.store | handed)
         ends = side.follow(start, partial(take_turn, node, side, span.at(bound.variable)))
 
@@ -120,6 +116,10 @@ def _any_turn(node: ast.For, state: State, span: Span) -> AnyTurn:
             raise Unsupported(ADVICE)
     raisings = [event for event in collector.events if isinstance(event, Raising)]
     return AnyTurn(bound, first, handed, ends, side.exits, raisings)
+
+
+def _unknown_like(state: State, value: Num) -> Num:
+    return boolean(state.flag("flag")) if bool in value.kinds else Num(state.fresh("total"))
 
 
 def _leave_early(state: State, turn: AnyTurn) -> None:
@@ -138,6 +138,7 @@ def _leave_early(state: State, turn: AnyTurn) -> None:
 
 
 def _run_to_end(state: State, turn: AnyTurn) -> None:
+    """Set each flag and total to its last value. One that is neither stays Unknown."""
     for variable, first in turn.first.items():
         before = turn.handed[variable]
         after = as_number(turn.ends[0].store[variable]) if turn.ends else before
@@ -146,6 +147,7 @@ def _run_to_end(state: State, turn: AnyTurn) -> None:
 
 
 def _final_total(state: State, turn: AnyTurn, first: Num, before: Num, after: Num) -> Num | None:
+    """Sum up `total += step`, unless the step depends on what earlier turns did."""
     step = simplify(substitute(after.n, (before.n, 0)))
     if turn.depends_on_earlier(step) or not always(after.n == before.n + step):
         return None
@@ -153,15 +155,17 @@ def _final_total(state: State, turn: AnyTurn, first: Num, before: Num, after: Nu
 
 
 def _final_flag(state: State, turn: AnyTurn, first: Num, before: Num, after: Num) -> Num | None:
+    """Sum up a flag that is only ever cleared, as `all` is, or only ever set, as `any` is."""
+
     def on_every_turn(claim: Formula) -> Formula:
         return state.logic.for_all((turn.bound,), implies(turn.bound.in_range, claim))
 
-    raises_it = simplify(substitute(after.truth, (before.truth, False)))
+    sets_it = simplify(substitute(after.truth, (before.truth, False)))
     keeps_it = simplify(substitute(after.truth, (before.truth, True)))
-    if turn.depends_on_earlier(raises_it) or turn.depends_on_earlier(keeps_it):
+    if turn.depends_on_earlier(sets_it) or turn.depends_on_earlier(keeps_it):
         return None
-    if raises_it is False:
+    if sets_it is False:
         return boolean(both(first.truth, on_every_turn(keeps_it)))
     if keeps_it is True:
-        return boolean(either(first.truth, negate(on_every_turn(negate(raises_it)))))
+        return boolean(either(first.truth, negate(on_every_turn(negate(sets_it)))))
     return None

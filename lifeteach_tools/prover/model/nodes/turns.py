@@ -16,6 +16,7 @@ MOST_UNROLLED = 9  # turns of a `while` loop that has no invariant
 
 
 def take_turn(node: ast.For | ast.While, state: State, item: Value = NOTHING) -> None:
+    """Run a loop's body once. `item` is the value that a `for` has come to."""
     if isinstance(node, ast.For):
         if item is NOTHING:
             raise DeadEnd  # the sequence is empty

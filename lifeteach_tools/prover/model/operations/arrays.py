@@ -36,6 +36,7 @@ Reader = Callable[..., Value]  # takes an index for each dimension
 
 
 def new_array(state: State, kind: type, shape: Sequence[Term], read: Reader) -> Array:
+    """Make an array whose entry at each index is `read(*index)`."""
     location = Location(kind, len(shape))
     state.store[location] = Cells(read, frozenset([kind]))
     return Array(location, tuple(Axis(0, n) for n in shape))
@@ -64,6 +65,7 @@ def view(state: State, array: Array, key: Sequence[Subscript]) -> Array:
 
 
 def _narrowed(state: State, axis: Axis, part: Subscript) -> Axis | Term:
+    """Apply a slice to one axis, which leaves an axis, or an index, which leaves a position."""
     if isinstance(part, Slice):
         picked = sequences.clipped(state, part, axis.length)
         length = sequences.count(state, picked)
@@ -132,7 +134,7 @@ def as_cells(state: State, value: Value, kind: type) -> tuple[tuple[Term, ...], 
     if isinstance(typical, Num):
         with state.within(both(*(between(0, k, n) for k, n in zip(anywhere, shape, strict=True)))):
             unchanged = numbers.convertible(typical, kind)
-            rule_out_unless(state, Limit.CONVERTED_ENTRY, unchanged, kind.__name__)
+            rule_out_unless(state, Limit.CONVERTED_ENTRY, unchanged, kind)
     elif typical is not NOTHING:
         raise Unsupported("only a flat list of numbers can be turned into an array")
 

@@ -46,6 +46,7 @@ from lifeteach_tools.prover.model.symbolic.values import (
 
 
 def equal(state: State, a: Value, b: Value) -> Num:
+    """Model `a == b`, where neither is an array."""
     return as_number(each(state, a, lambda x: each(state, b, partial(_equal, state, x))))
 
 
@@ -84,6 +85,8 @@ def _equals_none(real: object) -> object:
 
 
 def _same_items(state: State, a: Seq, b: Seq) -> Formula:
+    """Say that two sequences have one length, and equal values at each index."""
+
     def alike(pair: Value) -> Formula:
         assert isinstance(pair, tuple)
         return pair[1] is NOTHING or equal(state, *pair).truth
@@ -132,7 +135,7 @@ def _same_counts(state: State, a: Bag, b: Bag) -> Formula:
     """Say that every number is in both as often."""
     elements = a.elements + b.elements
     _require_comparable(state, elements)
-    anything = state.bind(0, 0)
+    anything = state.bind(0, 0)  # only its variable is used, which stands for any integer
     x = anything.variable
 
     def is_x(value: Value) -> Term:
@@ -146,7 +149,10 @@ def _same_counts(state: State, a: Bag, b: Bag) -> Formula:
 
 
 def _same_members(state: State, a: Bag, b: Bag) -> Formula:
-    return both(*(every(state, x, partial(contains, state, y)) for x, y in ((a, b), (b, a))))
+    """Say that each of two sets holds all that the other does."""
+    a_in_b = every(state, a, partial(contains, state, b))
+    b_in_a = every(state, b, partial(contains, state, a))
+    return both(a_in_b, b_in_a)
 
 
 def contains(state: State, container: Value, value: Value) -> Formula:
@@ -193,12 +199,13 @@ def entry_by_entry(state: State, operation: Operation, a: Value, b: Value) -> Ar
         rule_out_unless(state, Limit.COMPARED_SHAPES, arrays.same_shape(shape, side.shape))
         return arrays.reader(state, side)
 
-    readers = reader(a), reader(b)
+    read_a = reader(a)
+    read_b = reader(b)
 
     def operands(index: list[Term]) -> tuple[Num, Num]:
-        left, right = (as_number(read(*index)) for read in readers)
-        return left, right
+        return as_number(read_a(*index)), as_number(read_b(*index))
 
+    # Comparing one entry, at any index, adds the guards for them all.
     numbers.compare(state, operation, *operands([state.fresh("index") for _ in shape]))
     # The result is stored at the positions of the array that it came from: see Seq for why.
     starts = [axis.start for axis in source.axes if isinstance(axis, Axis)]

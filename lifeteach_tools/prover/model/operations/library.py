@@ -90,6 +90,7 @@ def find(table: Mapping[object, Model], function: Value) -> Model | None:
 def apply(
     state: State, name: str, model: Model, args: Sequence[Value], options: Mapping[str, Value]
 ) -> Value:
+    """Call a model, unless the arguments do not fit its signature."""
     try:
         _signature(model).bind(state, *args, **options)
     except TypeError:
@@ -132,6 +133,7 @@ def _range(state: State, first: Value, stop: Value = NOTHING, step: Value = NOTH
 def _extreme(
     beats: numbers.Operation, state: State, /, *values: Value, default: Value = NOTHING
 ) -> Value:
+    """Model `max` or `min`."""
     if len(values) == 1:
         return streams.extreme(state, values[0], beats, default)
     if not values or default is not NOTHING:
@@ -140,6 +142,7 @@ def _extreme(
 
 
 def _items(state: State, source: Value) -> Seq:
+    """Return the values that `list` or `tuple` would take from its argument."""
     return streams.listed(state, source) if isinstance(source, Stream) else sequence(state, source)
 
 
@@ -194,7 +197,7 @@ def _zip(state: State, first: Value, /, *others: Value) -> Seq:
 
 def _enumerate(state: State, /, iterable: Value, start: Value = ZERO) -> Seq:
     first = numbers.as_index(state, start)
-    indices = Range(first, first)  # which `nth` counts on from
+    indices = Range(first, first)  # only its `nth` is used, which counts on past the end
     pairs = sequence(state, iterable).mapped(lambda k, value: (Num(indices.nth(k)), value))
     return Counted(pairs.spans, indices=indices, in_pairs=True)
 
@@ -238,6 +241,10 @@ def _pop(state: State, owner: List, at: Value = NOTHING, /) -> Value:
     after = Seq() if is_last else items.part(simplify(k + 1), items.length)
     write(state, owner.location, items.part(0, k) + after)
     return value
+
+
+def _reverse(state: State, owner: List, /) -> None:
+    write(state, owner.location, sequence(state, owner).reverse())
 
 
 def _places(state: State, owner: Value, wanted: Value) -> Stream:
@@ -337,9 +344,7 @@ METHODS: dict[type, dict[str, Model]] = {
         "extend": extend,
         "insert": _insert,
         "pop": _pop,
-        "reverse": lambda state, owner, /: write(
-            state, owner.location, sequence(state, owner).reverse()
-        ),
+        "reverse": _reverse,
     },
 }
 
@@ -372,6 +377,7 @@ def from_python(state: State, real: object, depth: int = 0) -> Value:
 
 
 def _character(text: str, at: Term) -> Num:
+    """Return the number of the character at an index, which may be unknown."""
     code: Term = 0
     for k, character in enumerate(text):
         code = ite(at == k, ord(character), code)
@@ -379,6 +385,7 @@ def _character(text: str, at: Term) -> Num:
 
 
 def _collection(state: State, kind: type, entries: tuple[Value, ...]) -> Value:
+    """Model a global list, tuple or set. If one entry is not modelled, nor is the whole."""
     for entry in entries:
         if isinstance(entry, Unknown):
             return entry

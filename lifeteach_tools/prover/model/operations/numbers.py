@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from lifeteach_tools.prover.model.goals import Hazard, Limit, Unsupported
+from lifeteach_tools.prover.model.goals import Limit, Unsupported
 from lifeteach_tools.prover.model.symbolic.guards import guard, may_overflow, number, require
 from lifeteach_tools.prover.model.symbolic.state import State
 from lifeteach_tools.prover.model.symbolic.terms import (
@@ -52,6 +52,7 @@ def kind_of(operation: Operation, *kinds: type) -> type | None:
 
 
 def is_one_of(value: Num, kinds: tuple[type, ...]) -> Formula:
+    """Say that a number has one of these types."""
     if all(kind in kinds for kind in value.kinds):
         return True
     return either(*(when for kind, when in value.kinds.items() if kind in kinds))
@@ -63,6 +64,7 @@ def is_boolean(value: Num) -> bool:
 
 
 def fits(n: Term, kind: type = np.int64) -> Formula:
+    """Say that a number can be held exactly by one of NumPy's integers, or by a float."""
     if kind in FLOATS:
         return between(1 - EXACT_FLOAT, n, EXACT_FLOAT)
     limits = np.iinfo(kind)
@@ -96,27 +98,31 @@ def result_kinds(state: State, operation: Operation, *operands: Num) -> Kinds:
             raise Unsupported(f"numbers of type {kind.__name__} are not modelled")
         else:
             kinds[kind] = either(kinds.get(kind, False), when)
-    return dict.fromkeys(kinds, True) if len(kinds) == 1 else kinds or {int: True}
+    if len(kinds) > 1:
+        return kinds
+    return dict.fromkeys(kinds or [int], True)  # with none, it has raised and any type will do
 
 
 def _typed(state: State, operation: Operation, exact: Term, kinds: Kinds, *operands: Num) -> Num:
     """Turn the mathematical result of an operation into the value that its type can hold."""
-    n = exact = manageable(simplify(exact))
+    exact = manageable(simplify(exact))
+    n = exact
     for kind, when in kinds.items():
         if kind is np.bool_:  # on NumPy's booleans, + is "or"
             n = ite(when, ite(simplify(exact != 0), 1, 0), n)
         elif kind in INTEGERS:  # NumPy first turns any Python int into this type
             plain = (implies(is_one_of(x, (int,)), fits(x.n, kind)) for x in operands)
-            may_overflow(state, Limit.OPERAND, implies(when, both(*plain)), kind.__name__)
+            may_overflow(state, Limit.OPERAND, implies(when, both(*plain)), kind)
             n = ite(when, wrapped(exact, kind), n)
         elif kind in FLOATS:
             terms = [x.n for x in operands]
             small = implies(when, both(*(fits(x, kind) for x in (exact, *terms))))
-            n = guard(state, Limit.LARGE_FLOAT, small, n, *terms, detail=operation.__name__)
+            n = guard(state, Limit.LARGE_FLOAT, small, n, *terms, detail=operation)
     return Num(n, kinds)
 
 
 def arithmetic(state: State, operation: Operation, a: Num, b: Num) -> Num:
+    """Apply a binary operator: find the mathematical result, and then fit it to its type."""
     kinds = result_kinds(state, operation, a, b)
     match operation:
         case operator.floordiv | operator.mod:
@@ -139,18 +145,20 @@ def arithmetic(state: State, operation: Operation, a: Num, b: Num) -> Num:
 
 
 def _divide(state: State, operation: Operation, a: Term, b: Term, kinds: Kinds) -> Term:
+    """Model `//` and `%`."""
     by_numpy = either(*(when for kind, when in kinds.items() if kind not in (int, float)))
-    require(state, either(by_numpy, b != 0), Hazard.DIVISION)  # NumPy only warns
+    require(state, either(by_numpy, b != 0))  # NumPy only warns
     quotient, rest = state.logic.divmod(a, b)
     exact = quotient if operation is operator.floordiv else rest
     if operation is operator.mod and not isinstance(b, int):  # `(k + 1) % n` needs no division
         once_round = ite(a < 0, a + b, ite(a < b, a, a - b))
         exact = ite(state.decided(between(-b, a, 2 * b)), once_round, exact)
     allowed = implies(by_numpy, b != 0)
-    return guard(state, Limit.NUMPY_DIVISION, allowed, exact, a, b, detail=operation.__name__)
+    return guard(state, Limit.NUMPY_DIVISION, allowed, exact, a, b, detail=operation)
 
 
 def _bitwise(state: State, operation: Operation, a: Num, b: Num) -> Term:
+    """Model `&`, `|` and `^`: on constants, on 0 and 1, and `&` with a mask such as 31."""
     if isinstance(a.n, int) and isinstance(b.n, int):
         return int(operation(a.n, b.n))
     is_mask = isinstance(b.n, int) and b.n >= 0 and b.n & (b.n + 1) == 0
@@ -160,10 +168,11 @@ def _bitwise(state: State, operation: Operation, a: Num, b: Num) -> Term:
     is_set = {operator.and_: ones == 2, operator.or_: ones > 0, operator.xor: ones == 1}[operation]
     bits = both(*(is_boolean(x) or between(0, x.n, 2) for x in (a, b)))
     exact = ite(simplify(is_set), 1, 0)
-    return guard(state, Limit.BITWISE, bits, exact, a.n, b.n, detail=operation.__name__)
+    return guard(state, Limit.BITWISE, bits, exact, a.n, b.n, detail=operation)
 
 
 def _power(state: State, base: Term, exponent: Term) -> Term:
+    """Model `**`. An unknown exponent is written out for a counterexample, or else has an axiom."""
     if isinstance(exponent, int):
         if exponent > (1000 if isinstance(base, int) else 8):
             raise Unsupported("this power is too high to be modelled")
@@ -178,6 +187,7 @@ def _power(state: State, base: Term, exponent: Term) -> Term:
 
 
 def unary(state: State, operation: Operation, a: Num) -> Num:
+    """Apply `-`, `+`, `~` or `abs`."""
     kinds = result_kinds(state, operation, a)
     if operation is operator.invert:  # which is `not` on NumPy's booleans
         exact = ite(is_one_of(a, (np.bool_,)), 1 - a.n, -a.n - 1)
@@ -225,7 +235,7 @@ def converted(state: State, value: Value, kind: type) -> Num:
     if kind in BOOLEANS:
         return retyped(found, kind)
     unchanged = convertible(found, kind)
-    n = guard(state, Limit.CONVERSION, unchanged, found.n, found.n, detail=kind.__name__)
+    n = guard(state, Limit.CONVERSION, unchanged, found.n, found.n, detail=kind)
     return Num(n, {kind: True})
 
 

@@ -72,6 +72,7 @@ def _full(state: State, /, shape: Value, fill_value: Value, dtype: Value = None)
 
 
 def _filled(entry: Num, state: State, /, shape: Value, dtype: Value = None) -> Array:
+    """Model `np.zeros` or `np.ones`."""
     return _full(state, shape, entry, Opaque(float) if dtype is None else dtype)
 
 
@@ -122,7 +123,7 @@ def _sum(state: State, /, a: Value) -> Num:
         raise Unsupported("add unsigned entries one at a time, with `int(...)` round each")
     entries = streams.entries(state, array)
     total = streams.total(state, entries, Num(0, {kind: True}))
-    if kind in numbers.FLOATS:  # NumPy adds these in an order of its own, so all must be exact
+    if kind in numbers.FLOATS:  # NumPy adds in an order of its own, so every order must be exact
         elements = streams.finished(state, entries.events)
         size = streams.added(state, elements, lambda entry: absolute(as_number(entry).n))
         rule_out_unless(state, Limit.FLOAT_SUM, numbers.fits(size, kind))
@@ -136,11 +137,13 @@ def _count_nonzero(state: State, /, a: Value) -> Num:
 
 
 def _quantify(quantifier: Callable[..., Formula], state: State, /, a: Value) -> Num:
+    """Model `np.all` or `np.any`."""
     found = quantifier(state, _entries(state, a), partial(streams.truth, state))
     return boolean(found, {np.bool_: True})
 
 
 def _extreme(beats: numbers.Operation, state: State, /, a: Value) -> Value:
+    """Model `np.max` or `np.min`."""
     return streams.extreme(state, _entries(state, a), beats)
 
 

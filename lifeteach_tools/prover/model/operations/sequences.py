@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from lifeteach_tools.prover.model.goals import Hazard, Unsupported
+from lifeteach_tools.prover.model.goals import Unsupported
 from lifeteach_tools.prover.model.operations.numbers import as_index
-from lifeteach_tools.prover.model.symbolic.guards import contents, each, require
+from lifeteach_tools.prover.model.symbolic.guards import Hazard, contents, each, require
 from lifeteach_tools.prover.model.symbolic.state import State
 from lifeteach_tools.prover.model.symbolic.terms import Term, between, greatest, ite, simplify
 from lifeteach_tools.prover.model.symbolic.values import (
@@ -26,6 +26,8 @@ from lifeteach_tools.prover.model.symbolic.values import (
 
 @dataclass(frozen=True)
 class Slice:
+    """`start:stop:step`, with None for a part that is left out."""
+
     start: Value
     stop: Value
     step: Value
@@ -85,6 +87,7 @@ def _items(state: State, value: Value) -> Seq:
 
 
 def _first_axis(state: State, array: Array) -> Span:
+    """Return the entries of an array of one dimension, or the rows of an array of two."""
     k, axis = next((k, a) for k, a in enumerate(array.axes) if isinstance(a, Axis))
     cells = contents(state, array.location, Cells)
 
@@ -98,7 +101,10 @@ def _first_axis(state: State, array: Array) -> Span:
 
 
 def index(state: State, key: Value | FromEnd, length: Term) -> Term:
-    """Return an index, which has to be in range. One that only comes out negative is not."""
+    """Return the position that an index means, and require it to be in range.
+
+    `values[-1]` counts from the end, but `values[k - 1]` with k = 0 is taken to be a mistake.
+    """
     if isinstance(key, FromEnd):
         require(state, length + key.n >= 0, Hazard.INDEX)
         return simplify(length + key.n)
@@ -138,6 +144,7 @@ def count(state: State, picked: Range) -> Term:
 
 
 def sliced(state: State, items: Seq, key: Slice) -> Seq:
+    """Return the values that a slice picks out."""
     picked = clipped(state, key, items.length)
     start = picked.start
     if picked.step == 1:

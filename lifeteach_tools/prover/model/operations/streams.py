@@ -120,11 +120,12 @@ def truth(state: State, value: Value) -> Formula:
 
 
 def members(source: Value) -> Value:
-    """Go through a Bag as well, where neither the order nor a repeat could matter."""
+    """Let a Bag be gone through too. Use this only where order and repeats cannot matter."""
     return Stream(source.elements) if isinstance(source, Bag) else source
 
 
 def every(state: State, source: Value, test: Callable[[Value], Formula]) -> Formula:
+    """Say that every value passes a test."""
     return all_true(state, events_of(state, members(source), test))
 
 
@@ -134,19 +135,19 @@ def some(state: State, source: Value, test: Callable[[Value], Formula]) -> Formu
 
 def all_true(state: State, events: Sequence[Element[Formula] | Raising]) -> Formula:
     """Say whether every value is true. Like `all`, it stops at the first that is not."""
-    going: Formula = True
+    so_far: Formula = True
     raises: Formula = False
     for event in events:
         if isinstance(event, Raising):
-            raises = either(raises, both(going, event.condition))
+            raises = either(raises, both(so_far, event.condition))
         else:
             is_true = implies(event.condition, event.value)
-            going = both(going, state.logic.for_all(event.bounds, is_true))
+            so_far = both(so_far, state.logic.for_all(event.bounds, is_true))
     if any(event.bounds for event in events) and raises is not False:
         # Over a long range, whether a false value comes before the exception is left open.
-        raises = both(can_raise(state, events), either(going, state.flag("raises first")))
+        raises = both(can_raise(state, events), either(so_far, state.flag("raises first")))
     require(state, negate(raises))
-    return going
+    return so_far
 
 
 def added(state: State, elements: Iterable[Element[V]], term: Callable[[V], Term]) -> Term:
@@ -177,6 +178,7 @@ def total(state: State, source: Value, start: Num) -> Num:
 
 
 def _long_total(state: State, element: Element[Num], start: Num) -> Num:
+    """Add a long range of values. Overflow wraps round, so it may be applied once, at the end."""
     n = simplify(start.n + added(state, [element], lambda value: value.n))
     kind, *others = {numbers.kind_of(operator.add, int, each) for each in element.value.kinds}
     if others or kind not in (int, *numbers.INTEGERS) or not set(start.kinds) <= {int, kind}:
@@ -184,7 +186,7 @@ def _long_total(state: State, element: Element[Num], start: Num) -> Num:
     if kind is int:
         return Num(n)
     is_empty = simplify(added(state, [element], lambda _: 1) <= 0)
-    may_overflow(state, Limit.SUM_START, numbers.fits(start.n, kind), kind.__name__)
+    may_overflow(state, Limit.SUM_START, numbers.fits(start.n, kind), kind)
     return choose_number(is_empty, start, Num(numbers.wrapped(n, kind), {kind: True}))
 
 
@@ -193,7 +195,9 @@ def extreme(state: State, source: Value, beats: Operation, default: Value = NOTH
     best: Num | None = None
     found: Formula = False
     for element in _numbers(state, members(source)):
-        _, present, value = _long_extreme(state, element, beats) if element.bounds else element
+        if element.bounds:
+            element = _long_extreme(state, element, beats)
+        _, present, value = element
         if best is not None:
             is_better = implies(found, numbers.compare(state, beats, value, best).truth)
             value = choose_number(simplify(both(present, is_better)), value, best)

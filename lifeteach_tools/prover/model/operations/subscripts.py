@@ -51,6 +51,7 @@ class Key(NamedTuple):
 
 
 def load(state: State, container: Value, key: Key) -> Value:
+    """Model `container[key]`."""
     if isinstance(container, Array):
         view = arrays.view(state, container, key.parts)
         return view if view.shape else arrays.reader(state, view)()
@@ -80,6 +81,7 @@ def _load_slice(state: State, container: Value, key: Slice) -> Value:
 
 
 def store(state: State, container: Value, key: Key, value: Value) -> None:
+    """Model `container[key] = value`."""
     match container:
         case Array():
             arrays.fill(state, arrays.view(state, container, key.parts), value)

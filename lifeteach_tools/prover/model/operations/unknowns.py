@@ -29,9 +29,13 @@ LONGEST_SIDE = 2**31  # of an argument, so that an index fits in an int64
 def unknown_numbers(
     state: State, name: str, kinds: Collection[type], indices: int = 0, *, triggers: bool = False
 ) -> arrays.Reader:
-    """Return a function from some indices to numbers. For `triggers`, see `Logic.add_trigger`."""
+    """Return a function from some indices to unknown numbers, each of one of these types.
+
+    With no indices it is a single number, and with no types it is NOTHING. For `triggers`, see
+    `Logic.add_trigger`.
+    """
     logic = state.logic
-    ordered = sorted(kinds, key=numbers.KINDS.index)
+    ordered = sorted(kinds, key=numbers.KINDS.index)  # which raises for a type that we do not model
     only_booleans = all(kind in numbers.BOOLEANS for kind in ordered)
     unknown = logic.function(name, indices, boolean=only_booleans)
     has_kind = {kind: logic.function(f"{name} type", indices, boolean=True) for kind in ordered[1:]}

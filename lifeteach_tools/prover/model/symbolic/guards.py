@@ -13,9 +13,12 @@ is only a guess. There `exactness` gives what those goals ask, and nothing is be
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from enum import Enum, auto
 from typing import NoReturn
 
-from lifeteach_tools.prover.model.goals import Goal, Hazard, Kind, Limit, Miswritten, Unsupported
+import numpy as np
+
+from lifeteach_tools.prover.model.goals import Detail, Goal, Kind, Limit, Miswritten, Unsupported
 from lifeteach_tools.prover.model.symbolic.logic import Bound
 from lifeteach_tools.prover.model.symbolic.state import Branch, DeadEnd, Leaving, State, TryBlock
 from lifeteach_tools.prover.model.symbolic.terms import (
@@ -46,8 +49,16 @@ ONLY_READ = (
 )
 
 
+class Hazard(Enum):
+    """What the real code does if a requirement fails. Only a `try` can tell these apart."""
+
+    INDEX = auto()  # it raises IndexError
+    NEGATIVE_INDEX = auto()  # it counts from the end, which the proof does not allow
+    OTHER = auto()  # it raises something else
+
+
 def _show_exact(
-    state: State, limit: Limit, condition: Formula, detail: str, only_raises: bool = False
+    state: State, limit: Limit, condition: Formula, detail: Detail, only_raises: bool = False
 ) -> Formula:
     """Add a guard's goal, and return its condition. Every guard comes through here."""
     condition = simplify(condition)
@@ -56,7 +67,12 @@ def _show_exact(
 
 
 def guard(
-    state: State, limit: Limit, condition: Formula, exact: Term, *operands: Term, detail: str = ""
+    state: State,
+    limit: Limit,
+    condition: Formula,
+    exact: Term,
+    *operands: Term,
+    detail: Detail = "",
 ) -> Term:
     """Return `exact` where the condition holds, and elsewhere an unknown function of the operands.
 
@@ -68,17 +84,18 @@ def guard(
     return ite(condition, exact, state.logic.uninterpreted(f"{limit.name} {detail}", *operands))
 
 
-def rule_out_unless(state: State, limit: Limit, condition: Formula, detail: str = "") -> None:
+def rule_out_unless(state: State, limit: Limit, condition: Formula, detail: Detail = "") -> None:
+    """Make it a goal that a condition holds, since the model may be wrong where it does not."""
     _show_exact(state, limit, condition, detail)
 
 
-def rule_out(state: State, limit: Limit, detail: str = "") -> NoReturn:
+def rule_out(state: State, limit: Limit, detail: Detail = "") -> NoReturn:
     """End a path that the model cannot follow. No real run may get here."""
     _show_exact(state, limit, False, detail)
     raise DeadEnd
 
 
-def may_overflow(state: State, limit: Limit, fits: Formula, detail: str = "int64") -> None:
+def may_overflow(state: State, limit: Limit, fits: Formula, detail: Detail = np.int64) -> None:
     """Guard an operation that either raises OverflowError or is exact, such as `np.True_ == n`.
 
     A clause that is true has not raised, so it may be assumed without this condition.
@@ -92,7 +109,11 @@ def exactness(goals: Iterable[Goal]) -> Formula:
 
 
 def require(state: State, condition: Formula, hazard: Hazard = Hazard.OTHER) -> None:
-    """Note that the real code raises unless a condition holds."""
+    """Note that the real code raises unless a condition holds.
+
+    In plain code that is a goal. In a clause or a comprehension it is noted for later, and in a
+    `try` an IndexError sends the path to the `except`.
+    """
     condition = simplify(condition)
     if condition is True:
         return
@@ -105,16 +126,16 @@ def require(state: State, condition: Formula, hazard: Hazard = Hazard.OTHER) -> 
     elif state.collectors:
         state.collectors[-1].add_raising(state, negate(condition))
     else:
-        state.show(Kind.SAFE, condition, hazard=hazard)
+        state.show(Kind.SAFE, condition)
         if not state.bounds:
             state.assume(condition)
     if condition is False:
         raise DeadEnd
 
 
-def fail(state: State, hazard: Hazard = Hazard.OTHER) -> NoReturn:
+def fail(state: State) -> NoReturn:
     """Note that the real code raises here."""
-    require(state, False, hazard)
+    require(state, False)
     raise DeadEnd
 
 
@@ -132,7 +153,10 @@ def can_raise(state: State, events: Iterable[object]) -> Formula:
 
 
 def attempt(state: State, action: Callable[[State], Num]) -> tuple[Formula, Num]:
-    """Work a number out on the side. Return when that does not raise, and the number."""
+    """Work a number out on the side, where an exception is no fault.
+
+    Return the condition under which it does not raise, and the number.
+    """
     side = replace(state, handlers=(), exits=[])
     result = None
     with side.collecting() as collector, side.within(True):
@@ -143,7 +167,10 @@ def attempt(state: State, action: Callable[[State], Num]) -> tuple[Formula, Num]
 
 
 def each(state: State, value: Value, use: Callable[[Value], Value]) -> Value:
-    """Use whichever value this is. An alternative that cannot be used must be impossible."""
+    """Use a value. If it is a Choice, such as "a number or None", use each side on its own path.
+
+    If `use` refuses one side, it becomes a goal that no run takes that path.
+    """
     if value is UNSET:
         fail(state)
     if isinstance(value, Unknown):
@@ -203,6 +230,7 @@ def contents(state: State, location: Location, expected: type[V]) -> V:
 
 
 def write(state: State, location: Location, new: Value) -> None:
+    """Give a list or an array new contents. A global, or an `old_` copy, may not change."""
     if not location.writable:
         raise Unsupported("only a list or an array that was passed in or made here may change")
     state.store[location] = new

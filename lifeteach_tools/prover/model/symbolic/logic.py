@@ -97,7 +97,11 @@ class Logic:
         return [(bound.variable, bound.low + k) for k in range(self.instances)]
 
     def for_all_and_at_ends(self, bounds: Bounds, body: Formula) -> Formula:
-        """Say the same as `for_all`, where `body` may have no entry for the solver to match."""
+        """Say the same as `for_all`, and say it of the first and last values as well.
+
+        The solver uses a "for all" where it meets one of its entries, such as `a[p]`. A body like
+        `p < n` has none, and would otherwise never be used.
+        """
         whole = self.for_all(bounds, body)
         if not bounds or self.small:
             return whole
@@ -137,6 +141,7 @@ class Logic:
         return result
 
     def _plain_sum(self, bound: Bound, term: Term) -> Term:
+        """Write a sum as `up_to(high) - up_to(low)`, where `up_to` is a running total."""
         if not mentions(term, bound.variable):
             return term * (bound.high - bound.low)
         given: list[z3.ExprRef] = []
@@ -149,7 +154,7 @@ class Logic:
         return greatest(total, 0) if always(term >= 0) else total  # so that a sum of sums can tell
 
     def _define_sum(self, template: z3.ExprRef, arity: int) -> z3.FuncDeclRef:
-        """Make the function whose value goes up by the template's at n, between n and n + 1."""
+        """Make a running total: `up_to(n + 1)` is `up_to(n)` plus the template's value at n."""
         # Two names for one function, so that using an axiom makes no new occasion to use it.
         outer = self.function("sum", arity + 1)
         inner = self.function("sum", arity + 1)
@@ -176,8 +181,9 @@ class Logic:
     def power(self, base: Term, exponent: Term) -> Term:
         """Return `base ** exponent` for a proof, where the exponent is unknown."""
         if "power" not in self._defined:
-            outer = self._defined["power"] = self.function("power", 2)
+            outer = self.function("power", 2)  # two names for one function, as for a sum
             inner = self.function("power", 2)
+            self._defined["power"] = outer
             b, e = map(named, "be")
             unfolded = inner(b, e) == ite(e <= 0, 1, b * inner(b, e - 1))
             law = both(outer(b, e) == inner(b, e), unfolded, implies(b > 0, inner(b, e) > 0))
@@ -235,6 +241,7 @@ def _template(term: z3.ExprRef, p: Term, given: list[z3.ExprRef]) -> z3.ExprRef:
 
 
 def _parameter(term: z3.ExprRef, given: list[z3.ExprRef]) -> z3.ArithRef:
+    """Return the parameter that stands for a term, and add the term to `given` if it is new."""
     number = lift(ite(term, 1, 0)) if isinstance(term, z3.BoolRef) else term
     if not any(same(number, other) for other in given):
         given.append(number)

@@ -50,6 +50,8 @@ class DeadEnd(Exception):
 
 
 class Variable(NamedTuple):
+    """A key of the store. Two calls of one function have different variables."""
+
     frame: Frame
     name: str
 
@@ -78,18 +80,18 @@ class Branch(NamedTuple):
 
 
 class TryBlock:
-    """Among the handlers, the body of a `try`."""
+    """In `State.handlers`, this marks that the run is inside the body of a `try`."""
 
 
 @dataclass
 class Collector(Generic[V]):
-    """Among the handlers, a comprehension or a clause: it lists what is yielded and raised.
+    """A handler that lists what a comprehension or a clause yields and raises.
 
     Whether an exception matters is settled later, since `any` may stop before it comes to it.
     """
 
-    path_depth: int
-    bounds_depth: int
+    path_depth: int  # how much of the path condition was there before it began
+    bounds_depth: int  # and how many bound variables
     events: list[Element[V] | Raising] = field(default_factory=list)
 
     def add(self, state: "State", value: V) -> None:
@@ -123,6 +125,8 @@ class Recurrence(NamedTuple):
 
 @dataclass
 class State:
+    """All that symbolic execution knows. Every operation is given it, and may change it."""
+
     specification: Specification
     logic: Logic
     keep_time: Callable[[], None]  # raises when time has run out
@@ -179,10 +183,11 @@ class State:
         return False if self._plainly(negate(condition)) else condition
 
     def _plainly(self, condition: Formula) -> bool:
+        """Say whether a little arithmetic proves a condition from the sizes and the path."""
         return always(implies(both(*self.sizes, *self.path), condition))
 
     def most(self, length: Term) -> int | None:
-        """Return the most that a length can be, if it is short enough to be written out."""
+        """Return the greatest value that a length can have, or None if it may be over SHORT."""
         if isinstance(length, int):
             return length if length <= SHORT else None
         if not self._plainly(length <= SHORT):
@@ -213,11 +218,15 @@ class State:
         return Branch(self.path, self.store)
 
     def leave(self, how: Leaving, value: Value = None) -> NoReturn:
+        """Put this path aside, until the statement that it is leaving takes it up again."""
         self.exits.append(Branch(self.path, self.store, value, how))
         raise DeadEnd
 
     def follow(self, start: Branch, action: Callable[[], Value]) -> list[Branch]:
-        """Do something from a given point, and return where that ends, if anywhere."""
+        """Do something from a given point, and return where that ends.
+
+        The list holds one Branch, or none if every path has left or raised on the way.
+        """
         self.keep_time()
         self.path = start.path
         self.store = dict(start.store)
@@ -293,7 +302,11 @@ class State:
 
     @contextmanager
     def within(self, condition: Formula, bounds: Bounds = ()) -> Iterator[None]:
-        """Work on one Element of a comprehension. Nothing that exists already may change."""
+        """Work under a further condition, and perhaps for all values of some bound variables.
+
+        The path is put back afterwards. So nothing that exists already may change, and a DeadEnd
+        ends only the `with`.
+        """
         before = self.here()
         outer_bounds = self.bounds
         self.path += (condition,)
@@ -340,7 +353,8 @@ def _merge(a: Branch, b: Branch) -> Branch:
     first = both(*a.path[shared:])
     second = both(*b.path[shared:])
     path = a.path[:shared]
-    if not same(negate(first), second) and not same(first, negate(second)):
+    are_opposites = same(negate(first), second) or same(first, negate(second))
+    if not are_opposites:
         path += (either(first, second),)
     merged = {key: choose(first, value, b.store.get(key, value)) for key, value in a.store.items()}
     return Branch(path, b.store | merged, choose(first, a.value, b.value))

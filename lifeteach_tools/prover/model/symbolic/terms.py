@@ -56,20 +56,23 @@ def _lift_integer(n: Term) -> z3.ArithRef:
 
 
 def both(*conditions: Formula) -> Formula:
+    """Say "and"."""
     return _joined(z3.Z3_mk_and, conditions, neutral=True)
 
 
 def either(*conditions: Formula) -> Formula:
+    """Say "or"."""
     return _joined(z3.Z3_mk_or, conditions, neutral=False)
 
 
 def _joined(make: Callable[..., z3.Ast], conditions: tuple[Formula, ...], neutral: bool) -> Formula:
+    """Join formulas with "and", whose neutral value is True, or with "or", whose is False."""
     parts = []
     for condition in conditions:
         if not isinstance(condition, bool):
             parts.append(condition)
         elif condition is not neutral:
-            return condition
+            return condition  # which settles it
     if len(parts) < 2:
         return parts[0] if parts else neutral
     array = (z3.Ast * len(parts))(*(part.ast for part in parts))
@@ -160,6 +163,7 @@ def floor_divide(a: Term, b: Term) -> Term:
 
 
 def remainder(a: Term, b: Term) -> Term:
+    """Take `a % b` as Python does: the result has the sign of `b`."""
     if isinstance(a, int) and isinstance(b, int):
         return a % b if b else 0
     return ite(simplify(b > 0), _lift_integer(a) % b, -(_lift_integer(-a) % -b))

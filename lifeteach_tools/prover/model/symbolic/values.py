@@ -32,7 +32,10 @@ MOST_SPANS = 16
 
 @dataclass(frozen=True, eq=False)
 class Num:
-    """A whole number or a boolean (as 0 or 1)."""
+    """A whole number or a boolean (as 0 or 1).
+
+    Its type may depend on the path. `0 if c else True` has the kinds `{int: c, bool: not c}`.
+    """
 
     n: Term
     kinds: Kinds = field(default_factory=lambda: {int: True})
@@ -68,6 +71,7 @@ class Span(NamedTuple):
         return simplify(self.high - 1 - p if self.backwards else p - self.low)
 
     def part(self, start: Term, stop: Term) -> "Span":
+        """Return the values from the start-th up to the stop-th, at their old positions."""
         if self.backwards:
             return self._replace(low=simplify(self.high - stop), high=simplify(self.high - start))
         return self._replace(low=simplify(self.low + start), high=simplify(self.low + stop))
@@ -141,6 +145,8 @@ class Seq:
 
 @dataclass(frozen=True, eq=False)
 class Range:
+    """A `range`, whose step is a constant."""
+
     start: Term
     stop: Term
     step: int = 1
@@ -165,6 +171,7 @@ class Range:
         return Range(self.nth(self.signed_length - 1), self.nth(-1), -self.step)
 
     def span(self, at: Callable[[Term], "Value"] = Num) -> Span:
+        """Return the range's numbers, or what `at` gives for each of them, as one Span."""
         if self.step == 1:
             return Span(self.start, greatest(self.start, self.stop), at)
         if self.step == -1:
@@ -237,6 +244,8 @@ class GridRow(Reference):
 
 
 class Axis(NamedTuple):
+    """The positions that a view takes along one dimension of the whole array."""
+
     start: Term
     length: Term
     step: int = 1
@@ -356,7 +365,9 @@ class Unknown:
 
 
 UNSET = Unknown("a variable has no value")  # and using it really does raise
-NOTHING = Unknown("this has no value")  # the result of a path that is never taken
+# The result of a path that is never taken, such as an entry of an empty list. `choose` drops it, so
+# it must never stand for a value that exists but is not modelled.
+NOTHING = Unknown("this has no value")
 
 AnyList = List | Grid | GridRow
 Collection = Seq | Range | String | Cells | Reference | Stream | Bag | tuple["Value", ...]
@@ -365,7 +376,10 @@ Value = Num | Collection | Closure | Opaque | Choice | Unknown | None
 
 @dataclass(frozen=True)
 class Sort:
-    """Everything that a variable or a location may hold at a loop's head. See havoc.py."""
+    """The sorts of value that a variable or a location may hold at a loop's head. See havoc.py.
+
+    A variable that starts as None and is then given ints has `kinds={int}` and `others={None}`.
+    """
 
     kinds: frozenset[type] = frozenset()  # of numbers
     others: frozenset[Unknown | None] = frozenset()  # None and UNSET
@@ -374,8 +388,8 @@ class Sort:
     tuples: frozenset[tuple[frozenset[type], ...]] = frozenset()  # the kinds of each one's parts
     character: bool = False  # a string of length 1
     text: bool = False  # any other string
-    resized: bool = False
-    unmodelled: bool = False
+    resized: bool = False  # whether a turn may change its length
+    unmodelled: bool = False  # whether it may be something that none of these describes
 
     def __or__(self, other: "Sort") -> "Sort":
         return Sort(**{name: ours | getattr(other, name) for name, ours in vars(self).items()})
