@@ -23,6 +23,7 @@ from lifeteach_tools.checker.registry import (
 from lifeteach_tools.checker.reports import describe_error
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.checker.verdict import Verdict
+from lifeteach_tools.prover.proof import MiswrittenCall
 from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.limits import FATAL, OutOfTime, limited, no_printing
 from lifeteach_tools.running.source import own_functions, raised_at
@@ -36,9 +37,9 @@ Answer = Callable[..., object]
 def check(function: Answer, exercise: str | None = None) -> Verdict:
     """Check an answer. The exercise is the one with the function's name, or the one named."""
     if not callable(function):
-        raise TypeError(
-            f"check needs the function itself, but was given {brief(function)}. "
-            "Leave out the brackets and quotes: lt.check(step), not lt.check(step())."
+        raise MiswrittenCall(
+            f"`lt.check` needs the function itself, but was given {brief(function)}. Leave out the "
+            "brackets and quotes: write `lt.check(lives)`, and not `lt.check(lives(True, 3))`."
         )
     name = getattr(function, "__name__", "?")
     task = find(name if exercise is None else exercise)

@@ -41,6 +41,21 @@ def lines_run(evidence: Evidence, *args: object) -> int:
     return visits(evidence, *args).total()
 
 
+def empty_loop(evidence: Evidence, *args: object) -> str:
+    """Point out a loop that is reached but never makes a turn."""
+    trace = evidence.trace(*args)
+    heads = trace.heads if trace else []
+    entered = [head.loop for head in heads if not head.leaving]
+    for head in heads:
+        if head.loop not in entered:
+            return (
+                f"The loop on line {head.loop.node.lineno} never makes a turn. Work out its first "
+                "value by hand. To count down, a range needs the larger number first, and a step "
+                "of -1."
+            )
+    return ""
+
+
 def last_variables(
     evidence: Evidence, *args: object, also: ModuleType | None = None
 ) -> dict[CodeType, dict[str, Any]]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from lifeteach_tools.checker.trial import Domain, Fault, Trial
 from lifeteach_tools.pictures.panel import Panel
+from lifeteach_tools.prover.proof import MiswrittenCall
 from lifeteach_tools.running.values import Arguments
 
 if TYPE_CHECKING:
@@ -161,13 +162,13 @@ def find(exercise: object) -> Exercise:
     """Look an exercise up by its name or label, or by a function of that name."""
     name = getattr(exercise, "__name__", exercise)
     if not isinstance(name, str):
-        raise TypeError(f'Name the exercise in quotes, such as "1A", not with {exercise!r}.')
+        raise MiswrittenCall(f'Name the exercise in quotes, such as "1A", not with {exercise!r}.')
     labelled = {task.label: task for task in EXERCISES.values() if task.label}
     if task := known_as(name) or labelled.get(name.upper()):
         return task
     near = get_close_matches(name.lower(), EXERCISES, 1)
     advice = f"Did you mean {near[0]!r}?" if near else f"They are: {', '.join(EXERCISES)}."
-    raise ValueError(
+    raise MiswrittenCall(
         f"There is no exercise called {name!r}. {advice} To check a function of another name, "
         f'say which exercise it answers: lt.check(function, "{(near or ["step"])[0]}"). '
         "In homework, run the first cell first."

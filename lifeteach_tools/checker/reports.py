@@ -89,7 +89,7 @@ def offer_stepper(evidence: Evidence, trial: Trial, at: Cell | str | None = None
     tree = definition(evidence.function)
     has_loop = tree and any(isinstance(node, ast.For | ast.While) for node in ast.walk(tree))
     can_be_shown = trial.args and all(map(_fits_the_stepper, trial.args))
-    is_mistyped = isinstance(trial.error, NameError)  # the stepper would show nothing more
+    is_mistyped = isinstance(trial.error, NameError | AttributeError)  # it would show no more
     if not has_loop or not can_be_shown or is_mistyped or trial.gave(trial.expected):
         return ""
     where: object = at

@@ -9,7 +9,6 @@ import pytest
 from support import ROOT, define
 
 import lifeteach as lt
-from lifeteach_tools.course.cases import each_board, is_roomy
 from lifeteach_tools.course.exercises import lesson02
 
 NEAR = [offset for offset in product((-1, 0, 1), repeat=2) if any(offset)]
@@ -186,8 +185,7 @@ ADDED_EXERCISE, _, ADDED_MISTAKE, TWO_FAULTS = re.findall(r"```python\n(.*?)```"
 
 
 def test_the_maintainers_page_adds_an_exercise_and_a_mistake(own_exercises):
-    names = {**vars(lesson02), "each_board": each_board, "is_roomy": is_roomy}
-    define(ADDED_EXERCISE + ADDED_MISTAKE, "population", **names)
+    define(ADDED_EXERCISE + ADDED_MISTAKE, "population", **vars(lesson02))
     assert lt.check(lambda board: np.count_nonzero(board), "2G")
     assert lt.check(lambda board: board.size - board.sum(), "2G").mistake == "counts-dead"
 

@@ -166,9 +166,15 @@ def test_wild_answers_get_a_verdict_and_leave_everything_as_it_was(body, words, 
         ("step", "lt.next_cell", "next_cell", "`lt.next_cell`"),
         ("with_border", "height, width = board.shape", "", "a value before"),
         ("step_in_place", "above[j] = board", "above = board", "a single value"),
-        ("get_bit", "bool((word >> (j & 31)) & 1)", "word", "the whole word"),
         ("get_bit", "bool((word >> (j & 31)) & 1)", "word & (j & 31)", "with the offset itself"),
-        ("get_bit", "bool((word >> (j & 31)) & 1)", "words[j >> 5] >> j % 32 & 1", "whole row"),
+        ("get_bit", "(word >> (j & 31)) & 1", "word & (j & 31)", "with the offset itself"),
+        ("step_in_place", "above[j] = board[i][j]", "above = False", "a single value"),
+        ("step", "lt.next_cell", "lt.lives", "without `lt.`"),
+        ("add_weight", "weight - 1, -1", "weight - 1", "line 2 never makes a turn"),
+        ("add_neighbours", "range(len(values))", "range(len(values), 0)", "never makes a turn"),
+        ("with_border", "1:-1, 1:-1", ":-2, :-2", "top 0, bottom 2, left 0, right 2"),
+        ("with_border", "= board\n", "= False\n", "never copy"),
+        ("with_border", "zeros", "ones", "ring is alive"),
         (
             "next_cell",
             "def next_cell",
@@ -222,13 +228,27 @@ def test_wild_answers_get_a_verdict_and_leave_everything_as_it_was(body, words, 
         ("clear_padding", "(1 << used) - 1", "2^used - 1", "not a power"),
         ("pack_row", "1 << (j & 31)", "2 ^ (j % 32)", "not a power"),
         ("pack_row", "(len(row) + 31) // 32", "len(row) // 32 + 1", "one word too many"),
-        ("left_neighbours", "shifted[1:] |= row[:-1]", "shifted |= row", "same word"),
-        ("left_neighbours", "[1:] |= row[:-1]", "[:-1] |= row[1:]", "word before"),
+        (
+            "left_neighbours",
+            "shifted[1:] |= row[:-1]",
+            "shifted |= row",
+            "put it in bit 0 of word 1",
+        ),
+        ("left_neighbours", "[1:] |= row[:-1]", "[:-1] |= row[1:]", "put it in bit 0 of word 0"),
         ("add_weight", "possible[t] or ", "", "stops being so"),
     ],
 )
 def test_common_slips_get_a_pointer(name, old, new, words):
     assert words in check(lt.solution(name).replace(old, new), name).message
+
+
+@pytest.mark.parametrize("row, is_shallow", [("row", True), ("row.copy()", False)])
+def test_a_shallow_copy_is_pointed_out_even_if_lifeteach_refuses_it(row, is_shallow):
+    source = f"""def step_in_place(board):
+    old = [{row} for row in board]
+    for i, j in np.ndindex(board.shape):
+        board[i, j] = lt.next_cell(old, i, j)"""
+    assert ("the very same rows" in check(source, "step_in_place").message) == is_shallow
 
 
 def test_an_interrupt_gets_through():
@@ -241,8 +261,9 @@ def test_misuse_gets_a_helpful_sentence():
     with pytest.raises(ValueError, match="Did you mean 'count_neighbours'"):
         check("def count_neighbors(b, i, j): pass", "count_neighbors")
     for value in (None, np.zeros((2, 2), bool), "step"):
-        with pytest.raises(TypeError, match="Leave out the brackets"):
+        with pytest.raises(TypeError, match="Leave out the brackets") as caught:
             lt.check(value)
+        assert len(caught.value._render_traceback_()) == 1  # which is all that IPython shows
     assert "step(old, new)" in check("def step(board): pass", "step").message
 
 

@@ -112,11 +112,15 @@ ANSWERS = [
     ("8G", "passed", "def f(high): return high"),
     ("8G", "passed", "def f(low, high): return high - low - 1"),
     ("8G", "passed", "def f(low, high): return (high - low + 1) // 2"),
-    ("8G", None, "def f(low, high): return high - low - 2"),  # -1 when the last turn begins
+    (
+        "8G",
+        "negative-measure",
+        "def f(low, high): return high - low - 2",
+    ),  # -1 when the last turn begins
     ("8G", None, "def f(low, high): return abs(high - low)"),  # 1 before and after the last turn
-    ("8G", None, "def f(values, low, high): return high - low - (2 if len(values) > 99 else 0)"),
+    ("8G", "negative-measure", "def f(values, low, high): return high - low - len(values) // 50"),
     ("8G", None, "def f(low): return low"),
-    ("8G", None, "def f(low): return -low"),
+    ("8G", "negative-measure", "def f(low): return -low"),
     ("8G", None, "def f(low, high): return low + high"),
     (
         "8H",
@@ -198,6 +202,20 @@ def test_a_clause_that_the_student_cannot_edit_is_not_blamed(label, source, give
     assert verdict.mistake == "too-weak" and verdict.panels and given not in verdict.message
 
 
+@pytest.mark.parametrize(
+    "measure, words",
+    [
+        ("high - low - 2", "is then -1."),
+        ("low - high", "is then -1, and after the turn it is 1."),
+        ("low < high", "is then True, but"),
+        ("values[100]", "IndexError"),
+    ],
+)
+def test_a_wrong_measure_is_shown_on_a_real_turn(measure, words):
+    verdict = lt.check(define(f"def f(values, low, high): return {measure}", "f"), "8G")
+    assert words in verdict.message and "`low` = 0 and `high` = 1" in verdict.message
+
+
 @pytest.mark.parametrize("answer", ["True", "[]", "()", "[lt.INVARIANT[0]]"])
 def test_8j_asks_for_the_loop_only_when_it_is_missing(answer):
     source = f"def f(): return {answer}"
@@ -207,7 +225,8 @@ def test_8j_asks_for_the_loop_only_when_it_is_missing(answer):
 
 def test_an_entry_that_the_loop_only_reads_is_never_crossed_out():
     verdict = lt.check(define("def f(values, best): return best in values", "f"), "8B")
-    assert "this cell: [1]" in str(verdict) and "wrong: [" not in str(verdict)
+    marks = [panel.marks for panel in verdict.panels]
+    assert any(each.get("focus") for each in marks) and not any(each.get("wrong") for each in marks)
 
 
 @pytest.mark.parametrize("name", ["is_new", "is_done"])

@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifeteach.board import cells_of
-from lifeteach_tools.checker.evidence import Evidence
+from lifeteach.board import Cell, cells_of
+from lifeteach_tools.checker.evidence import Evidence, text_of
 from lifeteach_tools.checker.method import syntax_of
 from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.boards import bits_of
@@ -18,6 +19,8 @@ SHAPE = 4, 16  # so many words that a wrong choice is still on the board, where 
 ROW = 2
 COLUMNS = (0, 1, 2, 3, 7, 8, 15, 16, 17, 30, 31, 32, 33, 40, 63, 64, 70, 100)
 FULL_WORD = 2**32 - 1
+EVERY_WORD = slice(None)
+WordType = type[np.unsignedinteger]
 
 
 class Bit(NamedTuple):
@@ -38,16 +41,20 @@ def on_one_word(evidence: Evidence, word: int, alive: bool = True) -> Trial:
     return call(evidence, np.array([[word]], np.uint32), 0, 1, alive)
 
 
-def bit_read(evidence: Evidence, j: int, kind: type[np.unsignedinteger] = np.uint32) -> Bit | None:
+def is_read(
+    evidence: Evidence, j: int, where: slice | int | Cell, offset: int, kind: WordType = np.uint32
+) -> bool:
+    """Say whether column j seems alive, when only this offset is alive in the words `where`."""
+    words = np.zeros(SHAPE, kind)
+    words[where] = 1 << offset
+    trial = call(evidence, words, ROW, j)
+    return trial.error is None and not trial.gave(False)
+
+
+def bit_read(evidence: Evidence, j: int, kind: WordType = np.uint32) -> Bit | None:
     """Find the first offset, row and word at which live cells change the result for column j."""
-
-    def matters(where: slice | int | tuple[int, int], offset: int) -> bool:
-        words = np.zeros(SHAPE, kind)
-        words[where] = 1 << offset
-        trial = call(evidence, words, ROW, j)
-        return trial.error is None and not trial.gave(False)
-
-    offset = next((k for k in range(np.iinfo(kind).bits) if matters(slice(None), k)), None)
+    matters = partial(is_read, evidence, j, kind=kind)
+    offset = next((k for k in range(np.iinfo(kind).bits) if matters(EVERY_WORD, k)), None)
     if offset is None or not call(evidence, np.zeros(SHAPE, kind), ROW, j).gave(False):
         return None
     row = next((i for i in range(SHAPE[0]) if matters(i, offset)), ROW)
@@ -65,6 +72,8 @@ def bit_written(evidence: Evidence, j: int) -> Bit | None:
 def diagnose_access(evidence: Evidence) -> Fault | None:
     """Look at the row, then the word, then the offset, and last at what is done with the bit."""
     writes = evidence.exercise.writes
+    if uses_a_whole_row(evidence):
+        return Fault(mistake="whole-row")
     if not writes and (fault := no_bit_chosen(evidence)):
         return fault
     measure = bit_written if writes else bit_read
@@ -102,18 +111,25 @@ def diagnose_access(evidence: Evidence) -> Fault | None:
     return None
 
 
+def uses_a_whole_row(evidence: Evidence) -> bool:
+    """Say whether an index is left out, as in `words[j >> 5]`."""
+    trial = call(evidence, np.zeros(SHAPE, np.uint32), ROW, 1)
+    if trial.error:  # NumPy refuses to make a row into one `int` or `bool`
+        return "array" in text_of(trial.error) and isinstance(trial.error, TypeError | ValueError)
+    if evidence.exercise.writes:
+        return bool(trial.got.all(axis=1).any())
+    return isinstance(trial.got, np.ndarray) and trial.got.size >= SHAPE[1]
+
+
 def no_bit_chosen(evidence: Evidence) -> Fault | None:
-    """Find a read that gives a row or a word, in which any bit would seem to be the one used."""
-    if isinstance(evidence.smallest.got, np.ndarray):
-        return Fault(
-            "Your result comes from a whole row of words. Choose row `i`, and then a word."
-        )
-    full = np.full(SHAPE, FULL_WORD, np.uint32)
-    results = [call(evidence, full, ROW, j) for j in (3, 7)]
-    if all(trial.gave(FULL_WORD) for trial in results):
-        return Fault("You return the whole word. Shift the bit that you want down, and mask it.")
-    if results[0].gave(3) and results[1].gave(7):
+    """Find a read that picks out no single bit, so that it would be false to name an offset."""
+    for_2, for_7 = ([k for k in range(32) if is_read(evidence, j, EVERY_WORD, k)] for j in (2, 7))
+    if for_2 == [1] and for_7 == [0, 1, 2]:  # the bits of 2 and of 7
         return Fault("You mask the word with the offset itself, and not with a 1 at that offset.")
+    if not for_2 or for_2 != for_7 or not on_one_word(evidence, 0).gave(False):
+        return None
+    if len(for_2) > 1 or on_one_word(evidence, FULL_WORD).gave(False):  # such as `word == 1`
+        return Fault(mistake="whole-word")
     return None
 
 

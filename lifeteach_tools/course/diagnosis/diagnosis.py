@@ -52,6 +52,7 @@ def diagnose(evidence: Evidence, automaton: Automaton) -> Fault | None:
         or height_for_width(evidence)
         or past_the_end(evidence)
         or booleans.marker_values(evidence)
+        or overwriting.refused_shallow_copy(evidence)
     )
     if not fault:
         with suppress(NoResults):

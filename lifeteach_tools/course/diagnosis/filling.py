@@ -4,6 +4,7 @@ import numpy as np
 
 from lifeteach.board import Board, cells_of
 from lifeteach_tools.checker.evidence import Evidence
+from lifeteach_tools.checker.method import empty_loop
 from lifeteach_tools.checker.trial import Fault, Trial
 from lifeteach_tools.course.cases import is_roomy, soup
 from lifeteach_tools.course.diagnosis.booleans import values_stored
@@ -14,9 +15,10 @@ from lifeteach_tools.pictures.panel import Panel
 def nothing_written(evidence: Evidence) -> Fault | None:
     if not evidence.wrote_nothing():
         return None
-    returns = isinstance(evidence.smallest.outcome.value, np.ndarray | list)
-    text = "Returning a result is not enough, because the caller does not look at it."
-    return Fault(text if returns else "", "never-writes")
+    text = empty_loop(evidence, *evidence.failures[-1].args)
+    if isinstance(evidence.smallest.outcome.value, np.ndarray | list):
+        text = "Returning a result is not enough, because the caller does not look at it."
+    return Fault(text, "never-writes")
 
 
 def left_as_they_were(evidence: Evidence, old: Board, seed: int = 0) -> Board | None:

@@ -99,6 +99,14 @@ def shallow_copy(frames: list[dict[str, object]]) -> str:
     return ""
 
 
+def refused_shallow_copy(evidence: Evidence) -> Fault | None:
+    """Find `list(board)`, which `lt.next_cell` refuses before its shared rows can do any harm."""
+    if evidence.exercise.writes != "board" or not evidence.raised(TypeError):
+        return None
+    text = shallow_copy(list(last_variables(evidence, BOARD.copy()).values()))
+    return Fault(text, trial=evidence.smallest) if text else None
+
+
 def first_stale_read(evidence: Evidence, trial: Trial | None) -> Fault:
     """Show the moment in a call when a cell is first read after it has been overwritten."""
     trial = trial or evidence.smallest

@@ -6,7 +6,7 @@ import inspect
 import lifeteach
 from lifeteach_tools.checker.evidence import Evidence, UsedReference
 from lifeteach_tools.checker.method import own_variables
-from lifeteach_tools.checker.registry import mistake, tip
+from lifeteach_tools.checker.registry import known_as, mistake, tip
 from lifeteach_tools.course.boards import is_board
 from lifeteach_tools.course.cases import is_roomy
 from lifeteach_tools.running.limits import OutOfTime
@@ -93,12 +93,21 @@ def raises_its_result(evidence: Evidence) -> bool:
 def indexes_a_number(evidence: Evidence) -> bool:
     """Something that you index is a single value, where you need a row. Look for one index
     too many, or for `row = ...` where you mean `row[j] = ...`."""
-    return evidence.raised(IndexError, "scalar variable")
+    if evidence.raised(IndexError, "scalar variable"):
+        return True
+    return evidence.raised(
+        TypeError,
+        "bool' object is not sub",
+        "int' object is not sub",
+        "bool' object does not support item",
+    )
 
 
 @tip("")
 def unknown_name(evidence: Evidence) -> str:
     error = evidence.smallest.error
+    if isinstance(error, AttributeError) and error.obj is lifeteach and known_as(error.name or ""):
+        return f"That one is not in lifeteach. Call your own `{error.name}`, without `lt.`."
     if type(error) is not NameError or not error.name:
         return ""
     if error.name in lifeteach.__all__ and error.name != evidence.exercise.called:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from lifeteach import board as boards
-from lifeteach.board import Board
+from lifeteach.board import Board, cells_of
 from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import mistake
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.boards import IN_LESSONS, as_grid, not_a_board, same_value
+from lifeteach_tools.course.boards import IN_LESSONS, as_grid, is_board, not_a_board, same_value
 from lifeteach_tools.course.cases import SMALL, TINY, is_roomy, soup
 from lifeteach_tools.course.diagnosis.sharing import any_overlap, overlap, rows_of, share_rows
 from lifeteach_tools.course.exercises.register import exercise
@@ -222,6 +222,26 @@ def shares_storage(evidence: Evidence) -> Fault | None:
     write = show_a_write(trial, "board", 0, [0])
     board = IN_LESSONS.literal(trial.args[0])
     return Fault(example=f"board = {board}; kept = snapshot(board); {write}; kept", trial=trial)
+
+
+@mistake("with_border", "1.3 One block, many views")
+def wrong_border(evidence: Evidence) -> Fault | None:
+    """The dead ring has to be one cell thick on all four sides. So the result has two more rows and
+    two more columns than the board, and the board goes in the middle."""
+    trial = evidence.run((np.ones((3, 4), bool),))
+    if not trial.failed or not is_board(trial.got):
+        return None
+    live = cells_of(trial.got)
+    if not live:
+        return Fault("You never copy the board's cells into your result.", trial=trial)
+    if trial.gave(np.ones((5, 6), bool)):
+        return Fault("Your ring is alive.", trial=trial)
+    top, left = live[0]
+    if len(live) != 12 or live[-1] != (top + 2, left + 3):  # the board is not there in one piece
+        return None
+    height, width = trial.got.shape
+    sides = f"top {top}, bottom {height - 3 - top}, left {left}, right {width - 4 - left}"
+    return Fault(f"The sides of your ring are this thick: {sides}.", trial=trial)
 
 
 @mistake("new_board with_border", named=False)

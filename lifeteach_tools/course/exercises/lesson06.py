@@ -177,6 +177,20 @@ declare_mistake(
     split into a word and an offset.""",
 )
 declare_mistake(
+    "whole-row",
+    ACCESS,
+    WHERE,
+    """You take a whole row of words, where you need just one word. A packed board takes two
+    indices: first the row, `i`, and then the word of that row which holds column `j`.""",
+)
+declare_mistake(
+    "whole-word",
+    "get_bit",
+    SHIFT,
+    """You never pick one bit out of the word, so all of its 32 cells get the same result. Shift the
+    bit that you want down to position 0, and then mask off the others.""",
+)
+declare_mistake(
     "no-final-mask",
     "get_bit",
     SHIFT,

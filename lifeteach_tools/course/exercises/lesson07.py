@@ -13,9 +13,9 @@ from lifeteach.fast import full_adder, to_words
 from lifeteach.tuning import Flat
 from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
-from lifeteach_tools.checker.registry import declare_mistake, mistake, tip
+from lifeteach_tools.checker.registry import declare_mistake, mistake
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.boards import bits_of
+from lifeteach_tools.course.boards import as_grid, bits_of
 from lifeteach_tools.course.cases import each_board, soup
 from lifeteach_tools.course.diagnosis.automaton import Automaton
 from lifeteach_tools.course.diagnosis.diagnosis import measure_as
@@ -245,24 +245,45 @@ def wraps_around(evidence: Evidence) -> bool:
     return ever_wrong(evidence) == {"column 0"}
 
 
+def moved_to(evidence: Evidence, column: int) -> tuple[Trial, set[int]]:
+    """Run `left_neighbours` on three words with one live cell, and list the result's live cells."""
+    trial = evidence.run((words_of(np.arange(192) == column),))
+    return trial, set(np.flatnonzero(as_grid(trial.got)).tolist())
+
+
+def bit_name(column: int) -> str:
+    return f"bit {column % 64} of word {column // 64}"
+
+
+def carried_elsewhere(evidence: Evidence) -> Fault | None:
+    """Find a `left_neighbours` that is correct inside a word, but misplaces the bit at its end."""
+    if moved_to(evidence, 5)[0].failed:
+        return None
+    for column in (127, 64):
+        trial, live = moved_to(evidence, column)
+        if strays := live - {column + 1}:
+            text = (
+                f"The live cell is {bit_name(column)}. It should go only to "
+                f"{bit_name(column + 1)}, but you put it in {bit_name(min(strays))}."
+            )
+            return Fault(text, trial=trial)
+    return None
+
+
 @mistake("left_neighbours step_row", ROW, shows=lambda trial: wrong_places(trial) == {"join"})
-def lost_carry(evidence: Evidence) -> bool:
-    """Cells go wrong where two words meet. A shift drops the bit that falls off the end of a word,
-    and that bit is the neighbour of a cell in the word beside it."""
+def lost_carry(evidence: Evidence) -> Fault | bool:
+    """Cells go wrong where two words meet. The bit that a shift pushes off the end of a word is the
+    neighbour of a cell in the word beside it, and has to be carried there."""
+    if evidence.exercise.name == "left_neighbours" and (fault := carried_elsewhere(evidence)):
+        return fault
     return ever_wrong(evidence) - {"padding"} == {"join"}
-
-
-def moves(evidence: Evidence, column: int, to: int) -> bool:
-    """Say whether one live cell, in a row of two words, comes out in some other column."""
-    given, result = (words_of(np.arange(128) == j) for j in (column, to))
-    return evidence.run((given,)).gave(result)
 
 
 @mistake("left_neighbours", ROW)
 def wrong_direction(evidence: Evidence) -> bool:
     """You shift the wrong way, which gives each cell the neighbour on its right. Bit 0 is the
     leftmost cell, so the board runs the opposite way to a written binary number."""
-    return moves(evidence, 5, to=4)
+    return moved_to(evidence, 5)[1] == {4}
 
 
 @mistake("clear_padding", ROW)
@@ -273,11 +294,3 @@ def clears_full_word(evidence: Evidence) -> bool:
         t.args[1] % 64 == 0 and t.gave(np.append(t.expected[:-1], np.uint64(0)))
         for t in evidence.failures
     )
-
-
-@tip("left_neighbours")
-def carried_to_the_wrong_word(evidence: Evidence) -> str:
-    for column, word in ((63, "the same word"), (127, "the word before")):
-        if moves(evidence, column, to=0):
-            return f"Bit 63 of each word goes to bit 0 of {word}. It belongs in the next one."
-    return ""

@@ -15,10 +15,12 @@ from lifeteach_tools.checker.invariants import (
     judge_proof,
 )
 from lifeteach_tools.checker.registry import EXERCISES, declare_mistake, mistake
+from lifeteach_tools.checker.reports import describe_error
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.course.diagnosis import storage
 from lifeteach_tools.course.exercises import loops
 from lifeteach_tools.course.exercises.register import exercise
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.source import parameters
 from lifeteach_tools.running.trace import Trace
@@ -130,14 +132,55 @@ def is_a_measure(evidence: Evidence) -> Fault | None:
     )
     if not fault:
         return None
-    # The fault loses its name, since those names are for an invariant, and this one is ours.
-    text = f"The check gives your measure to the prover, as `decreases`.\n{fault.text}"
+    # The prover speaks of a call that the student did not write, so prefer our own words.
+    if in_a_run := bad_turn(evidence.submitted):
+        return in_a_run
     if fault.mistake == "too-weak":
-        text = (
+        return Fault(
             "The check knows only where `low` and `high` are, and from that it cannot show that "
             "your measure falls. Build it from `low`, `high` and `len(values)`."
         )
-    return Fault(text, panels=fault.panels)
+    return Fault(f"The check gives your measure to the prover, as `decreases`.\n{fault.text}")
+
+
+def measure_after(measure: Callable[..., object], length: int, turns: int) -> object:
+    """Call a measure on the variables that `reverse` has after some turns, on a list of zeros."""
+    variables = {
+        "values": [0] * length,
+        "old_values": [0] * length,
+        "low": turns,
+        "high": length - 1 - turns,
+        "turn": turns,
+    }
+    return measure(*[variables[name] for name in parameters(measure)])
+
+
+def bad_turn(measure: Callable[..., object]) -> Fault | None:
+    """Find a real turn of `reverse` on which a measure is not what it should be."""
+    with limited(2, 2) as limits:
+        for length, low in ((n, low) for n in range(2, 130) for low in range(n // 2)):
+            before = limits.call(measure_after, measure, length, low)
+            after = limits.call(measure_after, measure, length, low + 1)
+            error = before.error or after.error
+            if isinstance(error, KeyError):  # it asks for an unknown name, as the prover will say
+                return None
+            turn = (
+                f"On a list of {length} entries, a turn begins with `low` = {low} and `high` = "
+                f"{length - 1 - low}."
+            )
+            if error:
+                return Fault(f"{turn} Your measure fails on that turn. {describe_error(error)}")
+            seen = f"{turn} Your measure is then {brief(before.value)}"
+            if type(before.value) is not int or type(after.value) is not int:
+                return Fault(f"{seen}, but it has to be a whole number on every turn.")
+            if after.value >= before.value:
+                return Fault(
+                    f"{seen}, and after the turn it is {after.value}. It has to get smaller on "
+                    "every turn, so count the entries that are still to be swapped."
+                )
+            if before.value < 0:
+                return Fault(f"{seen}.", "negative-measure")
+    return None
 
 
 @exercise(
@@ -284,6 +327,13 @@ declare_proof_mistakes(
 
 
 declare_mistake(
+    "negative-measure",
+    "reverse_measure",
+    "8.5 A loop that might not stop",
+    """Your measure is below 0 when a turn begins, and a number that may be negative can fall for
+    ever. Count something that runs out, such as the entries that are still to be swapped.""",
+)
+declare_mistake(
     "does-not-halve",
     "search",
     FINDING_THE_BUG,
@@ -300,6 +350,19 @@ def boundary_off_by_one(evidence: Evidence) -> bool:
         trial.gave(trial.expected - 1) or trial.gave(trial.expected + 1)
         for trial in evidence.failures
     )
+
+
+@mistake("add_weight", "8.4 From the code alone")
+def never_writes(evidence: Evidence) -> Fault | None:
+    """Your function leaves the list as it was. Check that your loop makes some turns, and that it
+    assigns to entries of `possible` itself, and not to a copy."""
+    possible = [True, False] * 3
+    trial = evidence.run((possible, 1))
+    # A range the wrong way round is not empty for the shortest lists, so those may raise.
+    others = [each for each in evidence.trials if each.error is None]
+    if trial.gave(possible) and all(each.gave(each.args[0]) for each in others):
+        return Fault(method.empty_loop(evidence, *trial.args), trial=trial)
+    return None
 
 
 @mistake("add_weight", "8.4 From the code alone")
