@@ -138,7 +138,7 @@ def _example(function: Callable[..., object], example: object) -> dict[str, obje
     if by_name := sorted(set(parameters(function)) - {*names, *defaults(function)}):
         raise MiswrittenCall(f"`example` cannot give `{by_name[0]}` by name, so take out the `*`.")
     # A list will do for the tuple, but `example=([3])` is one list that has lost its comma.
-    if isinstance(example, list) and (len(names) != 1 or not all(map(inputs.sides, example))):
+    if isinstance(example, list) and (len(names) != 1 or all(map(inputs.sides, example))):
         example = tuple(example)
     if not isinstance(example, tuple) or not len(needed) <= len(example) <= len(names):
         raise MiswrittenCall(
