@@ -5,7 +5,7 @@ import re
 import pytest
 from support import define, sample
 from support.first_loops import LOOPS
-from support.slips import SLIPS
+from support.slips import SLIPS, weak
 from support.totals import clause, is_sum, prove_total
 
 import lifeteach as lt
@@ -20,14 +20,65 @@ def test_a_slip_is_put_down_to_whoever_made_it(name):
     assert slip.mentions in proof.message
 
 
-@pytest.mark.parametrize("name", sample(["no lower bound", "a guard that raises"], 2))
-def test_following_the_advice_gives_a_proof(name):
-    slip = SLIPS[name]
-    offered = re.findall(r"`([^`]+)`", slip.prove().message.splitlines()[-1])[0]
-    mended = f"invariant = [*invariant, lambda at: {offered}]"
-    if slip.at_fault == "contract":
-        mended = f"requires = [{offered}]"
-    assert slip._replace(text=f"{slip.text}\n{mended}").prove().status == "proved"
+def offered(proof, pattern):
+    """Return each piece of code in a message that matches a pattern."""
+    quoted = re.findall(r"`([^`]+)`", proof.message)
+    return [text for text in quoted if re.fullmatch(pattern, text)]
+
+
+def mended(slip, line):
+    return slip._replace(text=f"{slip.text}\n{line}").prove()
+
+
+def test_the_requirement_that_is_offered_gives_a_proof():
+    slip = SLIPS["a guard that raises"]
+    (clause,) = offered(slip.prove(), "lambda.*")
+    assert mended(slip, f"requires = [{clause}]").status == "proved"
+
+
+BISECT = """
+def f(items, x):
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        if items[middle] < x:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+ensures = [lambda items, result: result in range(len(items) + 1)]
+example = ([1], 1)
+"""
+PLACE_OF_LARGEST = """
+def f(items):
+    best = 0
+    k = 1
+    while k < len(items):
+        if items[k] > items[best]:
+            best = k
+        k += 1
+    return items[best]
+requires = [lambda items: len(items) > 0]
+"""
+
+
+@pytest.mark.parametrize(
+    "text, names", [(BISECT, "items, low, high"), (PLACE_OF_LARGEST, "items, k, best")]
+)
+def test_all_the_missing_bounds_are_offered_at_once(text, names):
+    slip = weak("", text)
+    bounds = " and ".join(offered(slip.prove(), ".*<.*"))
+    assert mended(slip, f"invariant = [lambda {names}: {bounds}]").status == "proved"
+
+
+def test_a_bound_that_is_there_already_is_not_offered():
+    proof = mended(weak("", BISECT), "invariant = [lambda low, high: high >= low >= 0]")
+    assert set(offered(proof, ".*<.*")) == {"high <= len(items)", "low <= len(items)"}
+
+
+def test_a_call_with_an_array_is_shown_so_that_it_can_be_run():
+    (call,) = offered(SLIPS["ensures overflows"].prove(), r"f\(.*")
+    assert define(f"def f(marks): return marks.dtype.name\nkind = {call}", "kind") == "int8"
 
 
 def test_a_result_does_not_depend_on_what_ran_before():

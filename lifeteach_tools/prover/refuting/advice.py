@@ -172,6 +172,7 @@ def on_false_invariant(fault: Failure, stepper: str) -> str:
 
 
 def on_weak_invariant(fault: Failure, several_loops: bool) -> list[str]:
+    """Say what clause to add, and then give all the missing bounds, to save a try for each."""
     assert fault.weakness and fault.before
     weakness = fault.weakness
     loop = fault.before.loop
@@ -183,22 +184,18 @@ def on_weak_invariant(fault: Failure, several_loops: bool) -> list[str]:
 
     if weakness.missing:
         missing = title(weakness.missing.clause)
-        lines = [
+        advice = (
             f"In every real run that was tried, `{missing}` is true at the head of the loop, but "
             f"in the “Before” state it is false. {add_a_clause()} that says `{missing}`."
-        ]
-        if weakness.bounds:
-            lines[0] += f" The proof may also need {listed(weakness.bounds)}."
-        return lines
-
-    if weakness.left_early:
+        )
+    elif weakness.left_early:
         passed = "it has been through"
         if weakness.index:
             passed = f"`{weakness.index}` has already passed"
-        lines = [
+        advice = (
             f"A real run leaves the loop before it gets this far. {add_a_clause()} that says why "
             f"the loop is still going: what is true of all the entries that {passed}?"
-        ]
+        )
     elif weakness.odd:
         really = " and ".join(f"`{name}` = {brief(weakness.usual[name])}" for name in weakness.odd)
         name, changer = next(iter(weakness.odd.items()))
@@ -210,26 +207,48 @@ def on_weak_invariant(fault: Failure, several_loops: bool) -> list[str]:
             )
         elif name not in weakness.unmentioned:
             what = f"says enough about `{name}` to rule that out."
-        lines = [
+        advice = (
             f"When a real run has got this far, it has {really}. "
             f"{add_a_clause(changer)} that {what}"
-        ]
+        )
     elif weakness.unmentioned:
-        lines = [
+        advice = (
             f"The loop changes {listed(weakness.unmentioned)}, of which the invariant says "
             f"nothing. {add_a_clause()} that says what is true of it at the head of every turn."
-        ]
+        )
     else:
-        lines = [
+        advice = (
             "The proof knows only what the invariant says, and not how the loop got there. Find "
             "what is impossible about the “Before” state, and add a clause that rules it out."
-        ]
-    if isinstance(loop.node, ast.For) and not loop.counter:
+        )
+
+    lines = [advice]
+    if isinstance(loop.node, ast.For) and not loop.counter and not weakness.missing:
         lines.append(
             "This loop has no index, but a clause can ask for `turn`: how many turns it has "
             "finished."
         )
+    for each, bounds in weakness.bounds.items():
+        if bounds:
+            lines.append(
+                f"{add_a_clause(each)} for `{' and '.join(bounds)}` as well. That was true in "
+                "every real run, and the proof may need it next."
+            )
     return lines
+
+
+def on_unreadable(in_clause: bool) -> str:
+    """Give a way forward that suits anything which is not modelled."""
+    if in_clause:
+        return (
+            "The clause may well be true, so try saying it in another way. It can use arithmetic "
+            "on whole numbers, `len`, slices, `all`, `any`, `sum`, `max` and `min`, and helper "
+            "functions of your own, which may call themselves."
+        )
+    return (
+        "This does not mean that your code is wrong. If it cannot be written in another way, put "
+        "the part that the prover can read in a function of its own, and prove that."
+    )
 
 
 def on_unknown(goal: Goal, contract: Contract) -> str:

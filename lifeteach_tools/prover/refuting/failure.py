@@ -33,7 +33,7 @@ class Weakness:
     usual: Variables  # a real run's state at the same point. It is empty if none gets that far.
     odd: dict[str, Loop]  # the variables that differ from it, and the loop that must explain each
     missing: Claim | None  # such as `0 <= k`: true at this head in every test, but false here
-    bounds: list[str]  # other bounds that were true in every test, and that no clause states
+    bounds: dict[Loop, list[str]]  # other bounds that held in every test, but are in no clause
     left_early: bool  # whether a real run has returned, or broken out, before this point
     unmentioned: list[str]  # variables that the loop carries, and that no clause asks for
     index: str | None  # the variable that says how far the loop has got

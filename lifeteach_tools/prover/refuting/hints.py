@@ -1,8 +1,8 @@
 """Working out what to try next. Each hint is a field or a piece of code: advice.py words it."""
 
 import ast
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice
 
 from lifeteach_tools.prover.clauses import as_lambda, holds, title, truth
 from lifeteach_tools.prover.contract import Contract, nodes_of
@@ -31,6 +31,7 @@ OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
 def weakness(before: Visit, jumps: list[Jump], real: Run, tester: Tester) -> Weakness:
     """Compare a state that the invariant allows with a real run on the same input."""
     loop = before.loop
+    invariants = tester.contract.invariants
     outer_turns = [n for n in before.state if n.startswith("turn_") and n != f"turn_{loop.number}"]
     visits = [v for v in real.visits if v.loop == loop and _agree(v, before, outer_turns)]
 
@@ -55,13 +56,24 @@ def weakness(before: Visit, jumps: list[Jump], real: Run, tester: Tester) -> Wea
         if name in before.state and not jump.loop.starts_afresh(name) and name != jump.loop.counter
     }
     odd = {n: by for n, by in carried.items() if n in usual and not same(before.state[n], usual[n])}
-    asked = asked_for(tester.contract.invariants[loop])
-    missing, bounds = _missing_clauses(before, tester)
+    asked = asked_for(invariants[loop])
+
+    # A bound, an outer loop's clause or a promise may be just what rules this state out.
+    bounds = {each: _true_bounds(each, tester) for each in invariants}
+    outer = invariants.get(loop.parent, ()) if loop.parent else ()
+    candidates = [*bounds[loop], *outer, *tester.contract.ensures]
+    broken = (claim for claim in candidates if truth(claim, before.state) is Truth.FALSE)
+    missing = next((claim for claim in broken if _always_held(claim, loop, tester)), None)
+    unstated = {}
+    for each, claims in invariants.items():
+        stated = [*claims, missing] if missing and each == loop else claims
+        unstated[each] = _unstated(bounds[each], stated)
+
     return Weakness(
         usual=usual,
         odd=odd,
         missing=missing,
-        bounds=bounds,
+        bounds=unstated,
         left_early=left_early,
         unmentioned=[name for name in carried if carried[name] == loop and name not in asked],
         index=loop.counter or next(iter(indices), None),
@@ -82,40 +94,48 @@ def _indices(loop: Loop) -> list[str]:
     return sorted(name for name in names if not loop.starts_afresh(name))
 
 
-def _missing_clauses(before: Visit, tester: Tester) -> tuple[Claim | None, list[str]]:
-    """Find a clause that rules this state out, and that was true of every real one.
-
-    It may be a bound, or one that the user has written for an outer loop or for `ensures`. Also
-    list the other bounds that are left out, so that the user does not need a try for each.
-    """
-    loop = before.loop
-    contract = tester.contract
+def _always_held(claim: Claim, loop: Loop, tester: Tester) -> bool:
+    """Say whether a clause was true at this loop's head in every test that reached it."""
     states = [visit.state for visit in tester.visits if visit.loop == loop]
-
-    def always_held(claim: Claim) -> bool:
-        return bool(states) and all(holds(claim, state) for state in states)
-
-    bounds = []
-    for alternatives in _bounds(loop):
-        claims = (guessed_claim(loop, bound) for bound in alternatives)
-        bounds += islice(filter(always_held, claims), 1)
-    outer = contract.invariants.get(loop.parent, ()) if loop.parent else ()
-    for claim in (*bounds, *outer, *contract.ensures):
-        if truth(claim, before.state) is Truth.FALSE and always_held(claim):
-            clauses = [each.clause for each in (claim, *contract.invariants[loop])]
-            said = " ".join(ast.unparse(n) for n in nodes_of(*clauses) if type(n) is ast.Compare)
-            others = dict.fromkeys(title(bound.clause) for bound in bounds)
-            return claim, [bound for bound in others if bound not in said]
-    return None, []
+    return bool(states) and all(holds(claim, state) for state in states)
 
 
-def _bounds(loop: Loop) -> Iterator[list[str]]:
+def _true_bounds(loop: Loop, tester: Tester) -> list[Claim]:
+    """List the usual bounds on a loop's indices, each in the strongest form that always held."""
+    found: list[Claim] = []
+    for forms in _usual_bounds(loop):
+        claims = (guessed_claim(loop, form) for form in forms)
+        found += islice((claim for claim in claims if _always_held(claim, loop, tester)), 1)
+    return found
+
+
+def _unstated(bounds: list[Claim], clauses: Iterable[Claim]) -> list[str]:
+    """Write out the bounds that no clause gives. `n >= k >= 0` gives `0 <= k` and `k <= n`."""
+    stated = _orderings(clauses)
+    titles = [title(bound.clause) for bound in bounds if not _orderings([bound]) <= stated]
+    return list(dict.fromkeys(titles))
+
+
+def _orderings(claims: Iterable[Claim]) -> set[tuple[str, str]]:
+    """Find each pair of things that some clauses put in order, with the smaller first."""
+    pairs: set[tuple[str, str]] = set()
+    for node in nodes_of(*(claim.clause for claim in claims)):
+        if isinstance(node, ast.Compare):
+            sides = [ast.unparse(side) for side in (node.left, *node.comparators)]
+            if isinstance(node.ops[0], ast.Gt | ast.GtE):
+                sides.reverse()
+            pairs.update(combinations(sides, 2))
+    return pairs
+
+
+def _usual_bounds(loop: Loop) -> Iterator[list[str]]:
     """Yield each bound that is often left out of an invariant, in its forms from strong to weak."""
     indices = _indices(loop)
     for name in indices:
         yield [f"{least} <= {name}" for least in (2, 1, 0, -1)]
-        if loop.counter:
-            yield [f"{name} <= {loop.counter}"]
+        for each in (loop, loop.parent):
+            if each and each.counter:
+                yield [f"{name} <= {each.counter}"]
     for node in ast.walk(loop.node.test) if isinstance(loop.node, ast.While) else ():
         match node:
             case ast.Compare(low, [ast.Lt() | ast.LtE() | ast.NotEq()], [high]) | ast.Compare(

@@ -126,11 +126,11 @@ def misses_variable(broken: Sequence[BrokenClause], contract: Contract) -> bool:
     return bool(broken) and broken[0].claim.clause in dict(unasked_variables(contract))
 
 
-def in_invariant(place: Place | None, contract: Contract) -> bool:
-    """Say whether a line is in a clause of the invariant, or in a function that one calls."""
+def in_clauses(place: Place | None, claims: Iterable[Claim]) -> bool:
+    """Say whether a line is in one of these clauses, or in a function that one calls."""
     lines = {
         place_of(function, node)
-        for claim in contract.clauses
+        for claim in claims
         for function, tree in family(claim.clause)
         for node in ast.walk(tree)
     }

@@ -222,6 +222,8 @@ class _FalsePartFinder:
                 self.expression(next(part for part in parts if not self.is_true(part)))
             case ast.BoolOp(ast.Or(), [*others, last]) if not any(map(self.needed, others)):
                 self.expression(last)
+            case ast.Call(ast.Name("bool"), [inner]):
+                self.expression(inner)
             case ast.Name(name) if name in self.named_parts:
                 self.expression(self.named_parts.pop(name))
             case ast.Call(ast.Name("all"), [ast.Name(name)]) if name in self.named_parts:

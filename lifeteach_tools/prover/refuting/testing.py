@@ -250,6 +250,8 @@ class Tester:
         if isinstance(run.error, CutOff):
             raise Unfinished
         if run.error is not None:
+            if before and before.last and not before.loop.own:
+                before = None  # a helper's loop is over, and the error may be in a later call
             refusal = pitfalls.refusal_behind(run.error, self.contract)
             return Failure(Kind.SAFE, run.args, before=before, error=run.error, refusal=refusal)
         state = run.final | self.contract.ghosts(self.starting(run.args))

@@ -6,6 +6,8 @@ which comes from advice.py. A line is a paragraph, and one that is indented is a
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.prover.clauses import title, wording
 from lifeteach_tools.prover.contract import Contract
@@ -18,7 +20,7 @@ from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
 from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth, as_written
 from lifeteach_tools.prover.refuting.testing import Tester
 from lifeteach_tools.running.compare import same
-from lifeteach_tools.running.describe import brief
+from lifeteach_tools.running.describe import brief, literal
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import Place, parameters, raised_at
 from lifeteach_tools.running.values import Arguments
@@ -304,8 +306,8 @@ class Wording:
             lead = (
                 "The invariant does not carry the proof. It allows the “Before” state below, and "
                 "from that state things go wrong. A real run was too long to follow all the way. "
-                "If it never gets there, the invariant is too weak. If it does, look for a false "
-                "clause or a fault in the code."
+                "If it can reach that state, look for a false clause or a fault in the code. If "
+                "not, the invariant is too weak."
             )
         return self.refuted("invariant too weak", fault, lead, self.advice_on_weak(fault))
 
@@ -316,13 +318,17 @@ class Wording:
 
     def unsupported(self, error: Unsupported, wrong: Failure | None) -> Proof:
         """`wrong` is a test that the function failed all the same."""
-        party: Party = "solver"
+        contract = self.contract
         if isinstance(error, Miswritten):
-            party = "invariant" if pitfalls.in_invariant(error.place, self.contract) else "contract"
-        proof = unreadable(error, party)
+            in_invariant = pitfalls.in_clauses(error.place, contract.clauses)
+            return unreadable(error, "invariant" if in_invariant else "contract")
+        proof = unreadable(error)
         if wrong:
             proof.message += f"\nBut the code is wrong, as a test shows. {self.test(wrong)}"
             proof.at_fault = "code"
+        elif contract.may_require:
+            in_clause = pitfalls.in_clauses(error.place, contract.claims)
+            proof.message += f"\n{advice.on_unreadable(in_clause)}"
         return proof
 
     def unknown(self, left: list[Goal], tester: Tester, timed_out: bool) -> Proof:
@@ -452,7 +458,9 @@ class Wording:
         if fault.error:
             said = f"It raises {type(fault.error).__name__}: {fault.error}".removesuffix(": ")
             return [f"{said}.", *_at(raised_at(fault.error))]
-        return ["In that state, this is not true:", *(f"{_reason(each)}." for each in fault.broken)]
+        state = "“After” state" if "After" in fault.states else "state at the start"
+        clauses = "these clauses" if len(fault.broken) > 1 else "this clause"
+        return [f"The {state} breaks {clauses}:", *(f"{_reason(each)}." for each in fault.broken)]
 
 
 def _values(values: dict[str, object]) -> str:
@@ -460,9 +468,11 @@ def _values(values: dict[str, object]) -> str:
 
 
 def _argument(value: object) -> str:
-    """Describe an argument. A long list would be cut short, and its length may be the point."""
+    """Write an argument so that the call can be tried. A long one is cut short, if it must be."""
     if type(value) is list and len(value) > 12 and value == [0] * len(value):
         return f"[0] * {len(value)}"
+    if isinstance(value, np.ndarray) and value.size <= 12:
+        return literal(value)
     return brief(value)
 
 
