@@ -4,9 +4,9 @@ import re
 
 import nbformat
 import pytest
-from support import STUDENT, define
+from support import WORKED, define
 
-CELLS = nbformat.read(STUDENT[8], 4).cells
+CELLS = nbformat.read(WORKED[8], 4).cells
 PYTHON_BLOCK = re.compile(r"```python\n(.*?)```", re.S)
 
 
@@ -55,6 +55,11 @@ LOOPS = {
     "building a list": ("kept", "[]", "if values[k] > 0: kept.append(values[k])"),
     "keeping a flag": ("found", "False", "if values[k] > 0: found = True"),
     "keeping the best so far": ("best", "values[0]", "if values[k] > best: best = values[k]"),
+    "checking that no two entries are equal": (
+        "different",
+        "True",
+        "if values[k] in values[:k]: different = False",
+    ),
 }
 PROOF = """
 def loop(values):
@@ -83,3 +88,59 @@ def test_the_helper_that_calls_itself_proves_a_product():
     clause = "product == product_of(values, k)"
     source = PROOF.format(name="product", start="1", turn="product *= values[k]", clause=clause)
     assert last_value(block_in_cell_with("def product_of"), source).status == "proved"
+
+
+def test_the_advice_on_digits_proves_a_digit_sum():
+    clause, promise = re.findall(r"`([^`]*== digit_sum[^`]*)`", cell_with("def digit_sum"))
+    source = f"""
+def loop(n):
+    total = 0
+    while n > 0:
+        total = total + n % 10
+        n = n // 10
+    return total
+ensures = [lambda old_n, result: {promise}]
+lt.prove(loop, [lambda n, old_n, total: {clause}], ensures=ensures, example=(7,))"""
+    assert last_value(block_in_cell_with("def digit_sum"), source).status == "proved"
+
+
+def test_a_loop_that_builds_a_string_is_proved_on_a_list():
+    source = """
+def loop(word):
+    backwards = {start}
+    for c in word:
+        backwards = {entry} + backwards
+    return backwards
+invariant = [lambda word, turn, backwards: backwards == word[:turn][::-1]]
+ensures = [lambda word, result: result == word[::-1]]
+lt.prove(loop, invariant, ensures=ensures, example=({start},))"""
+    assert last_value(source.format(start='""', entry="c")).status == "unsupported"
+    assert last_value(source.format(start="[]", entry="[c]")).status == "proved"
+
+
+def test_nested_loops_with_no_index_are_proved_with_turn_1():
+    source = """
+def loop(grid):
+    total = 0
+    for row in grid:
+        for x in row:
+            total = total + x
+    return total
+def outer(grid, turn, total):
+    return total == sum(sum(row) for row in grid[:turn])
+def inner(grid, turn_1, row, turn, total):
+    return outer(grid, turn_1, total - sum(row[:turn]))
+def promise(grid, result):
+    return outer(grid, len(grid), result)
+lt.prove(loop, [[outer], [inner]], ensures=[promise], example=([[1]],))"""
+    assert last_value(source).status == "proved"
+
+
+def test_the_mean_shows_what_unsupported_looks_like():
+    assert last_value(cell_with("def mean"), cell_with("def is_mean")).status == "unsupported"
+
+
+def test_the_division_is_proved_once_its_contract_is_mended():
+    allowed = cell_with("def allowed").replace("size >= 0", "size > 0")
+    call = " ".join(cell_with("ensures=[is_quotient]").split())
+    assert last_value(cell_with("def divide"), allowed, call).status == "proved"
