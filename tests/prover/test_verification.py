@@ -12,6 +12,8 @@ from support.verified import is_proved, open_goals, specification
 from lifeteach_tools.prover.model import solver, syntax
 from lifeteach_tools.prover.model.goals import Kind, Unsupported
 from lifeteach_tools.prover.model.specification import Shape
+from lifeteach_tools.prover.model.verification import Verification
+from lifeteach_tools.running.limits import Budget
 
 PRIME = """
 import lifeteach as lt
@@ -32,6 +34,17 @@ def prove(): return lt.prove(is_prime, [no_divisor], ensures=[says_whether], exa
 
 def test_trial_division_is_proved():
     assert define(PRIME, "prove")().status == "proved"
+
+
+def test_the_small_loop_of_the_manual_has_the_goals_that_it_describes():
+    page = (ROOT / "docs/maintainers/prover-model.md").read_text(encoding="utf-8")
+    code = page.split("```python")[1].split("lt.prove")[0]
+    clear, done, blank = define(f"{code}parts = clear, done, blank", "parts")
+    with solver.fresh_context():
+        contract = specification(clear, [[done]], ensures=[blank], example=([3, 1, 4],))
+        verification = Verification(contract, Budget(60))
+    assert [goal.kind for goal in verification.state.goals] == [Kind.SAFE, Kind.STEP, Kind.EXIT]
+    assert not verification.open
 
 
 def test_the_solver_still_knows_what_division_is():
@@ -275,6 +288,9 @@ def test_a_grid_has_separate_rows_of_numbers_and_of_one_length(example):
         ("def f(a):\n def g(*args): pass", "one list"),
         ("def f(a):\n return f(a)", "calls itself"),
         ("def g(a):\n return f(a) + f(a)\ndef f(a): return g(a) + g(a)", "calls itself"),
+        ("def f(a):\n return str(a[0])", "`n % 10`"),
+        ("def f(a):\n return len(set(a))", "no two entries are equal"),
+        ("def f(a):\n return '' + 'a'", "on a list of numbers"),
         ("def f(a):\n with a: pass", "`with`"),
         ("def f(a):\n if False: yield", "`yield`"),
     ],

@@ -105,6 +105,11 @@ def call(
         raise Unsupported(f"`{name}` is modelled only straight after `for ... in`")
     if is_real(function, *OVER_A_GRID):
         raise Unsupported(f"in place of `{name}`, put a loop over the columns in one over the rows")
+    if is_real(function, str):
+        raise Unsupported(
+            "`str` is not modelled. For the digits of a number, `n % 10` is the last and `n // 10` "
+            "is the others. A clause can use those in a helper that calls itself"
+        )
     real = library.find(recursion.STAND_INS, function) or function.real
     if not inspect.isfunction(real) or in_numpy(real):
         raise Unsupported(f"`{name}` is not modelled: do its work with a loop of your own")

@@ -136,7 +136,10 @@ def havoc(state: State, sorts: Sorts) -> None:
 def _unknown_contents(state: State, location: Location, first: Value, sort: Sort) -> Value:
     """Return what a list or an array may hold after any number of turns."""
     if _is_unusable(sort):
-        return Unknown("a list that a loop changes may hold only numbers and booleans")
+        return Unknown(
+            "a list that a loop changes may hold only numbers and booleans. In place of a list of "
+            "characters, prove the same loop with a list of numbers as its `example`"
+        )
     if isinstance(first, Cells):
         sides = location.dimensions
         read = unknown_numbers(state, "entry", sort.entries, sides, triggers=sides == 2)
@@ -153,9 +156,10 @@ def _unknown_variable(state: State, variable: Variable, entry: Store, sort: Sort
     name = variable.name
     if _is_unusable(sort):
         return Unknown(
-            f"`{name}` is kept from one turn of a loop to the next, which is modelled only for a "
-            "number, a string, a tuple of numbers or a row of its own. Set it afresh in each "
-            "turn, or copy into it"
+            f"what `{name}` holds from one turn to the next is not modelled. A loop can carry a "
+            "number, a tuple of numbers, or a list of numbers that has no other name. If it is "
+            "building text, prove the same loop on a list of numbers. If it is another name for a "
+            "list, copy the entries into it"
         )
     options: list[Value] = []
     if sort.tuples:

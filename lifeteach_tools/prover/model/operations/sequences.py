@@ -81,7 +81,9 @@ def _items(state: State, value: Value) -> Seq:
         case Bag():
             raise Unsupported(
                 "a list, a range or an array is needed here. `sorted(...)` and a set can only be "
-                "compared with `==` or searched with `in`: for an end of one, use `max` or `min`"
+                "compared with `==` or searched with `in`: for an end of one, use `max` or `min`. "
+                "To say that no two entries are equal, write "
+                "`all(xs[p] != xs[q] for q in range(len(xs)) for p in range(q))`"
             )
     raise Unsupported("a list, a tuple, a string, a range or an array is needed here")
 

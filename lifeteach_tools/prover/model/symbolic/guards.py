@@ -45,7 +45,8 @@ from lifeteach_tools.prover.model.symbolic.values import (
 
 ONLY_READ = (
     "a string is modelled only for `len`, an index, a slice, a `for` loop, `==` and `!=`, and for "
-    "`in` with one character"
+    "`in` with one character. For a loop that builds a string, prove the same loop on a list of "
+    'numbers, with `[]` for `""` and `[c] + r` for `c + r`'
 )
 
 
