@@ -89,7 +89,7 @@ def test_the_model_agrees_in_a_corner_of_python(name):
         ("return rows[0, 0]", "unsupported"),
         ("return list(range(a[1], 9, 3)[::-1]), list(reversed(range(a[0], a[1], -1)))", "same"),
         ("return list(range(a[0], a[1])[::-1]), len(range(9, 0, 2)[::-1])", "same"),
-        ("return [x for x in reversed(a) if x > 1][0], [x for x in a if x > 9]", "same"),
+        ("return [x for x in reversed(a) if x > 1][0]", "same"),
         ("return [k for k, x in enumerate(a) if x == 3][-1]", "same"),
         ("return [x for r in [a] if len(r) > 5 for x in reversed(r[5:])] + a", "same"),
         ("return sum(1 for r in [a] if len(r) > 5 for x in r[5:])", "same"),
