@@ -225,7 +225,6 @@ def test_a_false_clause_is_called_false(clause):
             "x = j / 2",
             "import math",
             "x = 0.5 * j",
-            "yield",
             "x = board[i][j] is True",
         ],
         2,
@@ -437,6 +436,32 @@ def test_a_step_in_other_names_is_proved_and_its_invariant_shown():
     wrong = lt.prove(variant("left", "west", "above", "saved", "j + 1 <", "j + 2 <"))
     assert (wrong.cause, wrong.clause) == ("code wrong", None)
     assert "holds" not in [result for *_, result in wrong.table[:4]]
+
+
+AT_THE_TOP = (
+    *("left = 0", "middle = 0", "middle = column_sum", "right = column_sum"),
+    *(f"\n{SLIDE}", "", "range(width):\n", f"range(width):\n{SLIDE}\n"),
+)
+
+
+@pytest.mark.parametrize(
+    "swaps, obligation",
+    [
+        (("left = 0", "left = 1", "left", "west"), "row start"),
+        (("j + 1 <", "j + 2 <", "left", "west"), "cell step"),
+        (("j + 1 <", "j + 2 <", *AT_THE_TOP), "cell step"),  # whose `middle` is not the lesson's
+        (("j + 1 <", "j + 2 <", "left = 0", "left = round(0.1)"), "cell step"),  # not modelled
+    ],
+)
+def test_a_fault_is_placed_without_the_lessons_invariant(swaps, obligation):
+    proof = lt.prove(variant(*swaps))
+    assert (proof.status, proof.at_fault) == ("refuted", "code")
+    assert (proof.obligation, proof.clause) == (obligation, None)
+
+
+def test_a_step_that_only_yields_is_wrong_for_that_reason():
+    proof = lt.prove(variant(SLIDE, f"{SLIDE}\n            yield"))
+    assert proof.cause == "code wrong" and "`yield`" in proof.message
 
 
 def test_a_refutation_gives_a_call_that_opens_the_stepper_at_the_fault():

@@ -107,6 +107,49 @@ def test_a_left_over_value_in_correct_code_breaks_no_clause(edits, invariant):
     assert finds_nothing(stepper, "First wrong value")
 
 
+PADDED = [
+    ("np.zeros(width,", "np.zeros(width + 2,"),
+    ("above[j] = board", "above[j + 1] = board"),
+    ("int(above[j])", "int(above[j + 1])"),
+]
+TWO_ROWS = [
+    ("left = 0", "here = board[i].copy(); left = 0"),
+    ("above[j] = board[i][j]", "pass"),
+    (SLIDE, f"{SLIDE}\n        above = here"),
+]
+LEFTWARDS = [
+    ("range(width)", "range(width - 1, -1, -1)"),
+    ("above, i, 0)", "above, i, width - 1)"),
+    ("j + 1) if j + 1 < width", "j - 1) if j > 0"),
+]
+WRONG_RULE = ("lives(board[i][j], neighbours)", "neighbours == 3")
+
+
+@pytest.mark.parametrize(
+    "edits, expected",
+    [(PADDED, [True] * 5), (TWO_ROWS, [True, True, None, True, True]), (LEFTWARDS, [None] * 5)],
+)
+def test_only_the_lessons_clauses_that_describe_a_step_are_asked_of_it(edits, expected):
+    stepper = lt.stepper(variant(*edits), BLINKER, lt.INVARIANT, at=(2, 2))
+    assert answers(stepper) == expected
+    assert finds_nothing(stepper, "First broken clause")
+
+    faulty = lt.stepper(variant(*edits, WRONG_RULE), BLINKER, lt.INVARIANT, at=(2, 2))
+    assert answers(faulty)[1:] == expected[1:]
+
+
+def test_the_padding_of_a_saved_row_comes_from_no_row():
+    stepper = lt.stepper(variant(*PADDED), BLINKER, at=(2, 2))
+    saved = stepper.view.analysis.saved_row(stepper.slider.value, stepper.view.rows[0])
+    assert [entry.row for entry in saved] == [None, 2, 2, 1, 1, 1, None]
+
+
+def test_a_row_that_is_replaced_whole_is_not_blamed_for_a_view_beside_it():
+    step = variant(*TWO_ROWS, ("board[i].copy()", "board[i]"))
+    wrong = lt.stepper(step, soup(4, 5, density=0.6)).view.analysis.wrong_values
+    assert wrong and all(each.cell[0] > 0 for each in wrong)
+
+
 def test_a_students_own_clause_means_the_variable_that_it_names():
     def right_is_this_column(right, old, i, j):
         return right == old[max(i - 1, 0) : i + 2, j].sum()
@@ -132,11 +175,16 @@ def test_a_very_faulty_step_is_taken_for_life_whatever_it_is_called():
     assert lt.stepper(step, BLINKER, at="wrong").view.analysis.wrong_values
 
 
+def test_asking_what_is_wrong_is_enough_for_a_step_with_no_likeness_to_life():
+    step = variant((WRONG_RULE[0], "neighbours > 4"))
+    step.__name__ = "advance"
+    assert lt.stepper(step, BLINKER, at="wrong").view.analysis.wrong_values
+
+
 def test_a_clause_that_cannot_be_asked_is_not_vouched_for():
     stepper = lt.stepper(lt.step_overwriting, BLINKER, lt.INVARIANT)
     assert answers(stepper) == [True, True, None, None, None]
     assert "3, 4, 5" in stepper.scene.description
-    assert all(name in stepper.scene.detail for name in ("no above", "no left", "no middle"))
 
 
 def test_the_last_cells_values_are_stale_until_they_are_set_again():
@@ -216,7 +264,7 @@ def test_a_cell_that_is_never_reached_is_a_wrong_value():
     ],
 )
 def test_a_run_that_does_not_finish_says_so(fault, error, monkeypatch):
-    monkeypatch.setattr("lifeteach_tools.course.figures.stepper.SECONDS", 1)
+    monkeypatch.setattr("lifeteach_tools.course.invariant.analysis.SECONDS", 1)
     faulty = f"{SLIDE}\n            if (i, j) == (1, 2):\n                {fault}"
     stepper = lt.stepper(variant((SLIDE, faulty)), BLINKER)
     view = stepper.view

@@ -10,6 +10,7 @@ import pytest
 from support import DATA, define, oracle, picture, sample, soup
 
 import lifeteach as lt
+from lifeteach_tools.course.invariant.checking import check_given
 from lifeteach_tools.prover.clauses import wording
 
 LESSON = str(lt.solution("step_in_place"))
@@ -152,6 +153,8 @@ def test_with_only_the_rule_wrong_no_variable_is_blamed_in_any_style(style):
     assert {wrong.variable for wrong in view.analysis.wrong_values} == {None}
     for k in view.stops["cell"]:
         assert not any(check.is_broken for check in view.checks(k)[1][2:])
+        _, lessons = check_given(view.analysis, k, lt.INVARIANT[2:])
+        assert not any(check.is_broken for check in lessons)
 
 
 @pytest.mark.parametrize(

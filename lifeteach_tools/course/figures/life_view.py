@@ -118,7 +118,7 @@ class LifeView(View):
                     _draw_sum(scene, column_sum, wrong, middle, y + 118)
             y += 130
         if at:
-            scene.text(x, y + 12, f"{self.analysis.fate(at)}.", 12)
+            scene.text(x, y + 12, f"Cell {at} {self.analysis.fate(at)}.", 12)
         y = draw_variables(scene, list(variables.values()), x, RIGHT, y + 32) + 4
 
         when, checks = self.checks(k)
@@ -198,8 +198,10 @@ class LifeView(View):
     def _where(self, k: int, wrong: list[WrongValue]) -> str:
         """Say where the run has got to, and what is wrong there."""
         at = self.analysis.cells[k]
-        if k < self.last:
-            words = f"We are at cell {at}." if at else "We are between cells."
+        if at and not wrong:
+            words = f"We are at cell {at}, which {self.analysis.fate(at)}."
+        elif k < self.last:
+            words = "" if wrong else "We are between cells."  # `wrong` says where it is
         elif self.run.error:
             words = ""
         elif self.trace.outcome.value is not None and not self.run.target.written:
@@ -209,8 +211,6 @@ class LifeView(View):
             words = f"The function has finished, with {errors} wrong."
         if wrong:
             words += f" {wrong[0].text}"
-        elif at:
-            words += f" {self.analysis.fate(at)}."
         if stale := self.stale_reads_at(k):
             words += (
                 f" Cell {stale[0]} is read here, but it has already been overwritten and changed."

@@ -9,14 +9,14 @@ import numpy as np
 from lifeteach import guards
 from lifeteach.public import bare
 from lifeteach_tools.course.figures.life_view import LifeView
-from lifeteach_tools.course.invariant.analysis import StepAnalysis
+from lifeteach_tools.course.invariant.analysis import analyse
+from lifeteach_tools.course.invariant.recognising import is_meant_for_life
 from lifeteach_tools.course.invariant.refutations import MAX_SIDE, NAMES
 from lifeteach_tools.course.invariant.runs import required_arguments
 from lifeteach_tools.prover.clauses import as_clauses, needs, require_names
-from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.loops import loops_of
 from lifeteach_tools.stepper.loop_view import LoopView
-from lifeteach_tools.stepper.widget import SECONDS, At, Stepper
+from lifeteach_tools.stepper.widget import At, Stepper
 
 NOTHING = object()  # for a function that takes no arguments, since None may be one
 
@@ -129,10 +129,11 @@ def _life_view(
     boards = [np.array(board) for board in args]
     if boards[-1].shape != (height, width):
         return None
-    with limited(SECONDS, 3 * SECONDS) as limits:
-        analysis = StepAnalysis(limits, function, *boards)
+    analysis = analyse(function, *boards)
     is_said_to_be_life = "step" in function.__name__ or clauses or isinstance(at, tuple)
-    if not is_said_to_be_life and not analysis.resembles_life:
+    # Whoever asks what is wrong may have a step too faulty to behave like Life.
+    is_faulty_life = at == "wrong" and (is_meant_for_life(function, None) or analysis.intent.sums)
+    if not (is_said_to_be_life or is_faulty_life or analysis.resembles_life):
         return None
     variables = [name for loop in loops_of(function) for name in loop.variables]
     require_names(clauses or (), [*NAMES, *variables])

@@ -21,8 +21,10 @@ from lifeteach_tools.course.invariant.recognising import behaves_like_life, has_
 from lifeteach_tools.course.invariant.runs import HeadState, StepRun, sample_runs
 from lifeteach_tools.course.invariant.sweeps import Term, cells_worked_on, find_sweeps
 from lifeteach_tools.course.phrases import alive_or_dead, counted
-from lifeteach_tools.running.limits import Limits, Stopped
+from lifeteach_tools.running.limits import Limits, Stopped, limited
 from lifeteach_tools.running.watched import Index, Storage
+
+SECONDS = 5  # for one traced run
 
 
 class WrongValue(NamedTuple):
@@ -95,6 +97,12 @@ class StepAnalysis:
         spans = [(cell, list(moments)) for cell, moments in groups if cell]
         return [(cell, range(moments[0], moments[-1] + 1)) for cell, moments in spans]
 
+    @cached_property
+    def sweeps_as_in_lesson(self) -> bool:
+        """Whether it overwrites its one board in reading order."""
+        cells = [cell for cell, _ in self.spans]
+        return self.run.canvas is self.trace.given[0] and cells == sorted(cells)
+
     def board(self, k: int) -> Board:
         return self.run.target.at(k)  # type: ignore[no-any-return]
 
@@ -121,7 +129,10 @@ class StepAnalysis:
             for entry, (distance, place) in zip(entries, places, strict=False):
                 # An entry that this turn has written should hold what the next head will expect.
                 formula = guess.formula(distance - (place.j in written))
-                rows = {place.i + near.down for near in formula.cells}
+                sources = [
+                    near for near in formula.cells if self.run.has_cell(0, place.j + near.across)
+                ]
+                rows = {place.i + near.down for near in sources}
                 entry.row = rows.pop() if len(rows) == 1 else None
                 entry.is_wrong = is_judged and place.value != formula.value(place)
                 if self.is_faulty and not _has_been_saved(array, place.j, k):
@@ -183,14 +194,16 @@ class StepAnalysis:
         for cell, k in found.items():
             # The picture shows the moment before a line runs, so the words must not run ahead.
             verb = "is about to be made" if (run.canvas, cell) in moments[k].writes else "is left"
-            text = f"{self.fate(cell)}, but it {verb} {alive_or_dead(not run.new[cell])}."
+            text = (
+                f"Cell {cell} {self.fate(cell)}, but it {verb} {alive_or_dead(not run.new[cell])}."
+            )
             yield WrongValue(k, cell, None, int(run.new[cell]), text)
 
     def fate(self, cell: Cell) -> str:
-        """Say what should become of a cell, and why."""
+        """Say what should become of a cell, and why, in words that follow its name."""
         count = counted(life.count_neighbours(self.run.old, *cell), "live neighbour")
         verb = "stay" if self.run.old[cell] == self.run.new[cell] else "become"
-        return f"Cell {cell} had {count}, so it should {verb} {alive_or_dead(self.run.new[cell])}"
+        return f"had {count}, so it should {verb} {alive_or_dead(self.run.new[cell])}"
 
     @property
     def resembles_life(self) -> bool:
@@ -199,6 +212,11 @@ class StepAnalysis:
         if self.run.is_correct or self.run.error or largest.error:
             return True
         return has_the_rule(self.function) or behaves_like_life(largest)
+
+
+def analyse(function: FunctionType, *boards: Board) -> StepAnalysis:
+    with limited(SECONDS, 3 * SECONDS) as limits:
+        return StepAnalysis(limits, function, *boards)
 
 
 def _row_guesses(fit: Fit, state: HeadState) -> list[RowGuess]:

@@ -4,17 +4,20 @@ Each function says when the invariant was last due, and returns its clauses as t
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 from lifeteach.invariant import INVARIANT
 from lifeteach_tools.course.invariant.analysis import StepAnalysis
 from lifeteach_tools.course.invariant.formulas import old_cells
-from lifeteach_tools.course.invariant.guesses import NumberGuess, Quantity, RowGuess
+from lifeteach_tools.course.invariant.guesses import Guess, NumberGuess, Quantity, RowGuess
+from lifeteach_tools.course.invariant.sweeps import Sweep
 from lifeteach_tools.prover.clauses import Clause, needs
 from lifeteach_tools.prover.model.specification import Every
 from lifeteach_tools.stepper.checks import Check
 
 SUMS: dict[int | None, str] = {-1: "left", 0: "middle"}  # by how far across their columns are
+JOBS = ("above", *SUMS.values())  # the variables that the lesson's invariant speaks of
+OTHER_METHOD = "It is about the lesson's method, and this function works in another way."
 Answers = tuple[str, list[Check]]
 
 
@@ -34,9 +37,8 @@ def check_fitted(analysis: StepAnalysis, k: int) -> Answers:
     if cell := analysis.cells[state.head.moment]:
         return f"just before cell {cell}", checks
     if analysis.is_faulty:  # we cannot tell what the sums should be, now that no cell will use them
-        # The guesses are the last of the clauses.
-        for guess, check in zip(reversed(fit.guesses), reversed(checks), strict=False):
-            if isinstance(guess, NumberGuess):
+        for check in checks:
+            if check.clause in fit.about_numbers:
                 check.state = None
     return f"leaving the loop over row {row}", checks
 
@@ -58,59 +60,95 @@ def check_given(analysis: StepAnalysis, k: int, clauses: Sequence[Clause]) -> An
     else:
         return _not_yet(clauses)
 
+    jobs = {
+        name: job for name, job in lesson_jobs(analysis, k).items() if job.variable in variables
+    }
+    own = {name: Quantity(name) for name in variables}
+    known = {"i": i, "j": j, **_ghosts(analysis, k)}
     checks = []
     for number, clause in enumerate(clauses, 1):
-        meanings = _meanings(analysis, k, clause, variables)
-        state = {name: quantity.value(variables) for name, quantity in meanings.items()}
-        state |= {"i": i, "j": j, **_ghosts(analysis, k)}
-        check = Check(number, clause, state, is_ours=clause in INVARIANT)
-        for name in needs(clause):
-            if name not in state:
-                check.state = None
-                if analysis.cells[k]:
-                    check.note = f"It cannot be checked, as the function carries no `{name}` here."
-                break
-            if name in meanings and meanings[name] != Quantity(name):
-                check.note += f"Here `{name}` stands for your `{meanings[name]}`. "
+        # The lesson's `left` means whichever variable does that job. In a student's own clause, it
+        # means the variable of that name, if there is one.
+        meanings = jobs if clause in INVARIANT else jobs | own
+        check = _ask(number, clause, meanings, variables, known)
+        # A correct step that breaks one of the lesson's clauses has simply not used that method.
+        is_misfit = check.is_ours and not analysis.is_faulty and check.is_broken
+        if is_misfit or (check.is_ours and analysis.cells[k] and not analysis.sweeps_as_in_lesson):
+            check = Check(number, clause, None, OTHER_METHOD)
         checks.append(check)
     return when, checks
+
+
+def _ask(
+    number: int,
+    clause: Clause,
+    meanings: Mapping[str, Quantity],
+    variables: Mapping[str, object],
+    known: Mapping[str, object],
+) -> Check:
+    """Give a clause a value for each of its names, and note any that stands for another."""
+    state = dict(known)
+    notes = []
+    for name in needs(clause):
+        if name in known:
+            continue
+        if name not in meanings:
+            return Check(number, clause, None, f"No variable was found to act as `{name}` here.")
+        state[name] = meanings[name].value(variables)
+        if meanings[name] != Quantity(name):
+            notes.append(f"Here `{name}` stands for your `{meanings[name]}`.")
+    return Check(number, clause, state, " ".join(notes), is_ours=clause in INVARIANT)
 
 
 def _not_yet(clauses: Sequence[Clause]) -> Answers:
     return "not yet in the loops", [Check(n, clause, None) for n, clause in enumerate(clauses, 1)]
 
 
-def _meanings(
-    analysis: StepAnalysis, k: int, clause: Clause, variables: Collection[str]
-) -> dict[str, Quantity]:
-    """Say which of the function's variables each name in a clause means.
-
-    A student's own clause means the variable of that name, if there is one. The lesson's `left`
-    means whichever variable does that job, and never a left-over value that will not be used.
-    """
-    jobs = {n: job for n, job in _lesson_jobs(analysis, k).items() if job.variable in variables}
-    if clause not in INVARIANT:
-        return jobs | {name: Quantity(name) for name in variables}
-    live = analysis.trace.needed.get(k, variables)
-    return {name: Quantity(name) for name in variables if name in live} | jobs
-
-
-def _lesson_jobs(analysis: StepAnalysis, k: int) -> dict[str, Quantity]:
-    """Find the first variables that do the jobs of the lesson's `above`, `left` and `middle`."""
+def lesson_jobs(analysis: StepAnalysis, k: int) -> dict[str, Quantity]:
+    """Find the variables that do the jobs of the lesson's `above`, `left` and `middle`."""
     if not (last := analysis.last_head(k)):
         return {}
     fit, state = last
-    found = {}
-    for guess in reversed(fit.guesses):
-        match guess:
-            case _ if k == state.head.moment and not guess.applies(state):
-                pass
-            case RowGuess(passed=passed, ahead=ahead, split=0):
-                if ahead == old_cells((-1, 0)) and passed in (ahead, old_cells((0, 0))):
-                    found["above"] = guess.quantity
-            case NumberGuess(formula=formula) if formula.column in SUMS:
-                found[SUMS[formula.column]] = guess.quantity
-    return found
+    jobs: dict[str, Quantity] = {}
+    # If two hold the same sum, the one with exceptions is only a left-over.
+    for guess in sorted(fit.guesses, key=lambda guess: len(guess.unless)):
+        if guess.applies(state) and (found := _job_of(guess, fit.sweep)):
+            jobs.setdefault(*found)
+    # Where a fault has hidden what a variable is for, go by its name.
+    by_name = {name: Quantity(name) for name in JOBS if Quantity(name) in fit.unexplained}
+    return by_name | jobs if analysis.is_faulty else jobs
+
+
+def _job_of(guess: Guess, sweep: Sweep) -> tuple[str, Quantity] | None:
+    """Return the lesson's name for what a guess describes, and the part of it that is meant."""
+    if isinstance(guess, NumberGuess) and guess.formula.column in SUMS:
+        return SUMS[guess.formula.column], guess.quantity
+    if isinstance(guess, RowGuess):
+        for pad in (0, 1):  # a padded row has a spare entry before column 0's
+            has_saved = guess.passed == old_cells((0, -pad)) and guess.split == pad
+            if guess.ahead == old_cells((-1, -pad)) and (has_saved or not sweep.by_cell):
+                variable, template = guess.quantity
+                return "above", Quantity(variable, template + "[1:]" * pad)
+    return None
+
+
+def has_the_lessons_names(analysis: StepAnalysis) -> bool:
+    """Say whether `above`, `left` and `middle` mean what they do in the lesson, at every cell."""
+    expected = {name: Quantity(name) for name in JOBS}
+    found = (lesson_jobs(analysis, span.start) for _, span in analysis.spans)
+    return analysis.sweeps_as_in_lesson and all(jobs == expected for jobs in found)
+
+
+def first_broken_obligation(analysis: StepAnalysis) -> str | None:
+    """Name the obligation that a faulty run breaks first, by the invariant it was meant to keep."""
+    for fit, state in analysis.heads:
+        _, checks = check_fitted(analysis, state.head.moment)
+        broken = {check.clause for check in checks if check.is_broken}
+        if broken and state.head.turn:
+            return "cell step"
+        if broken:  # the board or the saved row may have been spoilt before this row was begun
+            return "row start" if broken <= fit.about_numbers else None
+    return None
 
 
 def _ghosts(analysis: StepAnalysis, k: int) -> dict[str, object]:

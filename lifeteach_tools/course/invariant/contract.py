@@ -14,6 +14,8 @@ from lifeteach import fast, life, public
 from lifeteach.board import Board
 from lifeteach.invariant import INVARIANT, cell
 from lifeteach_tools.course.invariant import fitting, refutations
+from lifeteach_tools.course.invariant.analysis import analyse
+from lifeteach_tools.course.invariant.checking import has_the_lessons_names
 from lifeteach_tools.course.invariant.recognising import is_meant_for_life
 from lifeteach_tools.course.invariant.refutations import NAMES, LifeWording
 from lifeteach_tools.prover import prover
@@ -39,6 +41,7 @@ Invariants = Mapping[Loop, Sequence[Claim]]
 # Ghost variables: a clause may ask for them, although the code has none such. Each is kept under
 # a name that the code will not use.
 GHOSTS = {"old": "_old", "new": "_new", "r": "_r", "c": "_c"}
+SAMPLE = np.eye(3, dtype=bool)  # any small board will do, to see what each variable is for
 OF_CLAUSES = ("start", "row start", "cell step", "row end")  # obligations about the invariant
 
 
@@ -247,7 +250,9 @@ def _prove_unaided(function: FunctionType, budget: Budget) -> Proof:
         first = attempt(read_invariant(function, INVARIANT))
         if first:
             first.message += refutations.lesson_invariant_fits()
-        if first or first.cause == "code wrong":
+            return first
+        # The lesson's clauses can point to a fault only if the names mean what they do there.
+        if first.cause == "code wrong" and has_the_lessons_names(analyse(function, SAMPLE)):
             return first
 
     fitted = fitting.fit(function)
@@ -259,7 +264,11 @@ def _prove_unaided(function: FunctionType, budget: Budget) -> Proof:
             else row
             for row in proof.table
         ]
-    if proof or proof.at_fault == "code" or budget.spent():
+    if proof or proof.at_fault == "code":
+        return proof
+    if first is not None and first.cause == "code wrong":
+        return first
+    if budget.spent():
         return proof
     if proof.status == "unsupported":
         # With nothing fitted, the model stops at a long loop, for want of an invariant.

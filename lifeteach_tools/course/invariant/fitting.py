@@ -8,7 +8,6 @@ does, so the stepper never shows it for a faulty step: see intent.py for that.
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, combinations
 from math import isnan
 from types import FunctionType
@@ -49,10 +48,10 @@ class Fit:
     bookkeeping: Sequence[Clause] = ()  # clauses about counters and None, which a proof needs
     unexplained: Sequence[Quantity] = ()  # the loop changes these, and no formula fits them
 
-    @cached_property
-    def clauses(self) -> list[Clause]:
-        guessed = [guess.clause(self.sweep) for guess in self.guesses]
-        return [*board_clauses(self.sweep), *guessed, *self.bookkeeping]
+    def __post_init__(self) -> None:
+        guessed = {guess.clause(self.sweep): guess for guess in self.guesses}
+        self.clauses = [*board_clauses(self.sweep), *guessed, *self.bookkeeping]
+        self.about_numbers = {c for c, guess in guessed.items() if isinstance(guess, NumberGuess)}
 
 
 def fit(function: FunctionType) -> dict[Loop, list[Claim]]:

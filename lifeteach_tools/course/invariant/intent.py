@@ -87,9 +87,15 @@ class Intent:
 
     def invariant(self, sweep: Sweep) -> Fit:
         """Return the invariant that a faulty loop over the cells was meant to keep."""
-        rows, _ = carried(sweep)
-        guesses = [guess for row in rows if (guess := _saved_row(sweep, row, len(rows) == 1))]
-        return Fit(sweep, [*guesses, *self._carried_sums(sweep)])
+        rows, numbers = carried(sweep)
+        saved = [guess for row in rows if (guess := _saved_row(sweep, row, len(rows) == 1))]
+        sums = list(self._carried_sums(sweep))
+        unexplained = []
+        if not saved and len(rows) == 1 and _is_updated_by_entry(sweep, rows[0]):
+            unexplained += rows
+        if not sums and {Quantity("left"), Quantity("middle")} <= set(numbers):
+            unexplained += numbers
+        return Fit(sweep, saved + sums, unexplained=unexplained)
 
     def _carried_sums(self, sweep: Sweep) -> Iterator[Guess]:
         """Find which variable holds each sum at the loop's head.
@@ -179,9 +185,31 @@ def _saved_row(sweep: Sweep, row: Quantity, is_only_row: bool) -> Guess | None:
             if holds_old_cells and not (is_only_row and _uses_a_wrong_start(sweep, found)):
                 return found  # it fits every run, so nothing in this row will be blamed
     entries = [as_number(entry) for state in sweep.states for entry in row.entries(state.values)]
-    if is_only_row and _writes_in_step(sweep) and set(entries) <= {0, 1}:
+    is_as_in_lesson = is_only_row and _writes_in_step(sweep) and _is_updated_by_entry(sweep, row)
+    if is_as_in_lesson and set(entries) <= {0, 1}:
         return RowGuess(quantity=row, passed=this_row, ahead=last_row, split=lag * sweep.across)
     return None
+
+
+def _is_updated_by_entry(sweep: Sweep, row: Quantity) -> bool:
+    """Say whether a row is saved a cell at a time or never, and not replaced between rows."""
+    if _lags(sweep, row):
+        return True
+    return not any(
+        state.run is before.run and row.entries(state.values) != row.entries(before.values)
+        for before, state in pairwise(sweep.states)
+    )
+
+
+def _lags(sweep: Sweep, row: Quantity) -> set[int]:
+    """Say how far from entry j turn j writes to a row."""
+    return {
+        index[-1] - sweep.column.at(state)
+        for state in sweep.states
+        for moment in _turn(state)
+        for array, index in moment.writes
+        if array is moment.arrays.get(row.variable)
+    }
 
 
 def _layout(sweep: Sweep, row: Quantity) -> tuple[int, int]:
@@ -192,13 +220,7 @@ def _layout(sweep: Sweep, row: Quantity) -> tuple[int, int]:
     """
     spare = min(len(row.entries(state.values)) - state.values["_width"] for state in sweep.states)
     paddings = range(spare + 1)
-    lags = {
-        index[-1] - sweep.column.at(state)
-        for state in sweep.states
-        for moment in _turn(state)
-        for array, index in moment.writes
-        if array is moment.arrays.get(row.variable)
-    }
+    lags = _lags(sweep, row)
     is_steady = len(lags) == 1 and lags <= {-sweep.across, *paddings}
     lag = lags.pop() if is_steady else len(paddings[1:]) // 2
     return lag if lag in paddings else 0, lag

@@ -26,8 +26,9 @@ def is_meant_for_life(function: Callable[..., object], invariant: object) -> boo
 
 
 def has_the_rule(function: Callable[..., object]) -> bool:
-    """Say whether a function, or one that it calls, tests for both 2 and 3, as `lives` does."""
-    return _numbers_tested(function) >= {2, 3}
+    """Say whether a function or its helper tests for 2 and 3, or, counting the cell, 3 and 4."""
+    tested = _numbers_tested(function)
+    return 3 in tested and (2 in tested or 4 in tested)
 
 
 def behaves_like_life(run: StepRun) -> bool:

@@ -1,6 +1,8 @@
 """The words and pictures for a proof about a step of Life."""
 
+import inspect
 from collections.abc import Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -8,10 +10,12 @@ import numpy as np
 from lifeteach import fast
 from lifeteach.board import Board, Cell, cells_of
 from lifeteach.invariant import INVARIANT, cell, is_done, old_sum
+from lifeteach_tools.course.invariant.analysis import analyse
+from lifeteach_tools.course.invariant.checking import first_broken_obligation
 from lifeteach_tools.pictures.panel import Panel, as_text, corner_around
 from lifeteach_tools.prover.clauses import Clause, Variables, wording
 from lifeteach_tools.prover.contract import Contract
-from lifeteach_tools.prover.model.goals import Kind
+from lifeteach_tools.prover.model.goals import Kind, Unsupported
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.proof import Proof
 from lifeteach_tools.prover.refuting.failure import Failure
@@ -118,6 +122,34 @@ class LifeWording(Wording):
     def add_notes(self, proof: Proof, tester: Tester) -> None:
         """The contract is ours, and has no pitfalls."""
 
+    def unsupported(self, error: Unsupported, wrong: Failure | None) -> Proof:
+        """A failed test refutes a step, even one that the prover cannot read."""
+        return self.code_wrong(wrong, wrong) if wrong else super().unsupported(error, None)
+
+    def code_wrong(self, fault: Failure, wrong: Failure) -> Proof:
+        """With no clauses of the student's to point to the fault, find it as the stepper does."""
+        proof = super().code_wrong(fault, wrong)
+        (board,) = fault.args
+        if self.contract.clauses or fault.kind is not Kind.EXIT or max(board.shape) > MAX_SIDE:
+            return proof
+        assert isinstance(self.function, FunctionType)  # or it would have been refused
+        analysis = analyse(self.function, board)
+        obligation = first_broken_obligation(analysis)
+        if obligation and (first := analysis.first_wrong_value()):
+            # A wrong cell's own text is worded for the stepper's picture of the line before.
+            what = first.text
+            if first.cell and not first.variable:
+                what = f"Cell {first.cell} {analysis.fate(first.cell)}."
+            proof.obligation = obligation
+            proof.message = "\n".join(
+                [
+                    f"The code is wrong. {self.test(wrong)}",
+                    f"The first obligation to fail is “{obligation}”. {what}",
+                    *self.advice_on_code(fault, wrong),
+                ]
+            )
+        return proof
+
     def advice_on_code(self, fault: Failure, wrong: Failure) -> list[str]:
         if max(wrong.args[0].shape) > MAX_SIDE:
             return ["Follow your code by hand at that place, and see where it goes astray."]
@@ -145,8 +177,8 @@ class LifeWording(Wording):
             out_of_step = visit.state[visit.loop.counter or ""] != visit.turn
             if out_of_step or visit.last != (visit.turn == size):
                 return True
-        if not fault.before:
-            return not fault.after
+        if not fault.before:  # the loops may not have been watched at all
+            return False
         # A `break` or a `return` shows as an arrival at the wrong head.
         rows, columns = self.loops
         next_head: Loop | None = columns
@@ -168,6 +200,8 @@ class LifeWording(Wording):
         name = f"the {size} `{as_text(board, '/')}`" if board.size <= 40 else f"a {size}"
         if wrong.kind is Kind.ENDS:
             did = "never stops"
+        elif inspect.isgeneratorfunction(self.function):
+            did = "does nothing, because it uses `yield`"
         elif wrong.final is None:
             did = f"raises {type(wrong.error).__name__}"
         elif (
