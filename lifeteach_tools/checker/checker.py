@@ -81,7 +81,8 @@ def _after_every_case_passed(evidence: Evidence) -> Verdict:
         fault = task.then(evidence) if task.then else None
     except Unmeasurable as stop:
         mistake = "never-finishes" if isinstance(stop.error, OutOfTime) else None
-        fault = Fault(f"Its storage could not be measured. {describe_error(stop.error)}", mistake)
+        lead = "It passes every case, but failed on a further input, made to measure its method."
+        fault = Fault(f"{lead} {describe_error(stop.error)}", mistake)
     if fault:
         return replace(_failed(task, fault), hidden=bool(fault.trial and fault.trial.hidden))
 
@@ -190,6 +191,7 @@ def _not_attempted(task: Exercise, error: NotImplementedError) -> Verdict:
 
 
 def _failed(task: Exercise, fault: Fault, error: BaseException | None = None) -> Verdict:
+    """Make a verdict that starts with the explanation of the fault's mistake, if it has one."""
     message = fault.text
     if fault.mistake:
         message = f"{entry_for(fault.mistake, task.name).explanation}\n{message}"

@@ -69,6 +69,7 @@ def judge_proof(
 
 
 def declare_proof_mistakes(exercises: str, section: str = "") -> None:
+    """Explain, for these exercises, the two names that `judge_proof` can give."""
     declare_mistake(
         "false-clause",
         exercises,

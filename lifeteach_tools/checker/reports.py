@@ -20,11 +20,11 @@ def account(evidence: Evidence, trial: Trial) -> str:
     """Say what went wrong in a call that ran to its end."""
     domain = evidence.exercise.domain
     if trial.changed is not None:
-        return f"{domain.given(trial)}, your function changed {trial.parameters[trial.changed]}."
+        return f"{domain.given(trial)}, your function changed `{trial.parameters[trial.changed]}`."
     if trial.fault and (text := trial.fault.text):
         return f"{domain.given(trial)}: {continued(text)}" if trial.args else text
     if evidence.wrote_nothing():
-        return f"Your function never changes {trial.writes}, which is where its result must go."
+        return f"Your function never changes `{trial.writes}`, which is where its result must go."
     text = domain.wrong_result(trial)
     return f"{domain.given(trial)}, {text}" if trial.args else text[0].upper() + text[1:]
 
@@ -119,6 +119,7 @@ def cropped(panels: list[Panel]) -> list[Panel]:
 
 
 def _part_of(panel: Panel, centre: Cell, span: int) -> Panel:
+    """Cut out a square, `span` cells across, and move the marks with it."""
     top, left = corner_around(centre, panel.cells.shape, span)
     rows = range(top, top + span)
     columns = range(left, left + span)

@@ -100,7 +100,7 @@ class Domain:
         """End that sentence with what is wrong."""
         expected = brief(trial.expected)
         got = brief(trial.got)
-        subject = f"{trial.writes} should end as" if trial.writes else "the result should be"
+        subject = f"`{trial.writes}` should end as" if trial.writes else "the result should be"
         text = f"{subject} {expected}, but yours is {got}."
         found = difference(trial.got, trial.expected)
         if found and found.path and len(expected) > 30:

@@ -30,7 +30,7 @@ LISTS = [([],), ([1],), ([2, 1, 2],), ([5, 3, 5, 9, 3, 1, 9, 4],)]
         ("yield from dict.fromkeys(items)", None, "yours is a generator"),
         ("return sorted(set(items))", None, "should be [2, 1], but yours is [1, 2]"),
         ("print(list(dict.fromkeys(items)))", "no-return", "yours is None"),
-        ("items[:] = dict.fromkeys(items); return items", "changes-input", "changed items"),
+        ("items[:] = dict.fromkeys(items); return items", "changes-input", "changed `items`"),
         (
             "seen += [x for x in dict.fromkeys(items) if x not in seen]; return seen",
             "keeps-state",
@@ -38,7 +38,7 @@ LISTS = [([],), ([1],), ([2, 1, 2],), ([5, 3, 5, 9, 3, 1, 9, 4],)]
         ),
         ("return [10**5000]", None, "should be []"),
         ("raise KeyError(10**5000)", None, "KeyError"),
-        ("items.append(items); return items", "changes-input", "changed items"),
+        ("items.append(items); return items", "changes-input", "changed `items`"),
         ("return unique(items)", None, "calling itself"),
         ("return [items[0]]", None, "items = []"),
         ("return type('X', (), {'__repr__': None, '__eq__': lambda *_: True})()", None, "a X"),
@@ -76,7 +76,7 @@ def test_none_can_be_the_right_result():
 def test_an_answer_in_place_has_to_do_something():
     source = "def reverse(items):\n    items.reverse()"
     check = set_exercise(source, cases=LISTS)
-    assert "never changes items" in check("def reverse(items):\n    return items[::-1]").message
+    assert "never changes `items`" in check("def reverse(items):\n    return items[::-1]").message
     assert check(source)
 
 

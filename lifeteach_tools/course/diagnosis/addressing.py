@@ -78,16 +78,16 @@ def diagnose_access(evidence: Evidence) -> Fault | None:
         return fault
     measure = bit_written if writes else bit_read
     used = {j: bit for j in COLUMNS if (bit := measure(evidence, j))}
-    every_column = len(used) == len(COLUMNS)
 
     rows = {bit.row for bit in used.values()}
     if len(rows) > 1:
         return Fault(mistake="rows-columns-swapped")
     if rows - {ROW}:
         return Fault("You use some other row than row `i`.")
-    if every_column and all(bit[1:] == (j // 32, 31 - j % 32) for j, bit in used.items()):
+    places: dict[int, Sequence[int]] = {j: (bit.word, bit.offset) for j, bit in used.items()}
+    if places == {j: (j // 32, 31 - j % 32) for j in COLUMNS}:
         return Fault(mistake="msb-first")
-    if found := wrong_place({j: bit[1:] for j, bit in used.items()}):
+    if found := wrong_place(places):
         j, fault = found
         # Show one live cell, in a row that is long enough to include the word that is used.
         words = np.zeros((1, max(used[j].word, j // 32) + 1), np.uint32)
@@ -97,7 +97,7 @@ def diagnose_access(evidence: Evidence) -> Fault | None:
         fault.trial = trial if trial.failed else None
         return fault
 
-    if every_column:
+    if len(used) == len(COLUMNS):
         return after_a_write(evidence) if writes else after_a_read(evidence)
     if list(used) == [j for j in COLUMNS if j < 32] and not evidence.raised(IndexError):
         return Fault(mistake="no-offset-mask")
@@ -152,6 +152,7 @@ def wrong_place(used: dict[int, Sequence[int]]) -> tuple[int, Fault] | None:
 def backwards_shift(evidence: Evidence) -> str:
     """Return the text of a shift that cannot be meant as it is written, if there is one."""
     nodes = list(syntax_of(evidence.function))
+    names_of_one: list[str] = []  # such as `one`, after `one = np.uint32(1)`
 
     def is_one(node: ast.expr) -> bool:
         match node:
@@ -159,11 +160,9 @@ def backwards_shift(evidence: Evidence) -> str:
                 return True
         return ast.unparse(node) in names_of_one
 
-    names_of_one: list[str] = []
     for node in nodes:
-        match node:
-            case ast.Assign([name], value) if is_one(value):
-                names_of_one.append(ast.unparse(name))
+        if isinstance(node, ast.Assign) and is_one(node.value):
+            names_of_one += map(ast.unparse, node.targets)
     for node in nodes:
         match node:
             case ast.BinOp(left, ast.RShift()) if is_one(left):  # a mask that is moved down
@@ -181,7 +180,9 @@ def backwards_shift(evidence: Evidence) -> str:
 def after_a_read(evidence: Evidence) -> Fault | None:
     """The correct bit is read. See whether the bits above it count too, or it is not moved down."""
     alone = on_one_word(evidence, 0b010)
-    if not (on_one_word(evidence, 0b110).gave(alone.got) and on_one_word(evidence, 0b100).gave(0)):
+    with_the_next = on_one_word(evidence, 0b110)
+    only_the_next = on_one_word(evidence, 0b100)
+    if not with_the_next.gave(alone.got) or not only_the_next.gave(0):
         return Fault(mistake="no-final-mask")
     if alone.gave(0b010):
         return Fault(

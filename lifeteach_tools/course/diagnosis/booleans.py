@@ -55,6 +55,7 @@ def result_with(evidence: Evidence, args: Arguments, convert: Conversion) -> obj
 
 
 def is_mended_by(evidence: Evidence, convert: Conversion) -> bool:
+    """Say whether a sample of the failures all go away when the booleans are converted."""
     sample = evidence.failures[:: len(evidence.failures) // 60 + 1]
     return all(
         trial.error is None and same(result_with(evidence, trial.args, convert), trial.expected)

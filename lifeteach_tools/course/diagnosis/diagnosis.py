@@ -72,6 +72,7 @@ def diagnose(evidence: Evidence, automaton: Automaton) -> Fault | None:
 
 
 def measure(evidence: Evidence, automaton: Automaton) -> Fault | None:
+    """Measure on a few hundred boards, and on more if no window fits those."""
     measured = Measurement(evidence, automaton)
     fault = from_measurement(measured)
     if fault or measured.middle_window or not automaton.rule:
@@ -160,6 +161,7 @@ def height_for_width(evidence: Evidence) -> Fault | None:
 
 
 def past_the_end(evidence: Evidence) -> Fault | None:
+    """Find an index that is too large, and show it on a board with room to see why."""
     # NumPy and Python raise IndexError for a float as an index too, so their words must decide.
     if evidence.raised(IndexError, "out of bounds", "out of range") or evidence.raised(OffTheBoard):
         trial = evidence.clearest(lambda t: is_roomy(t) and isinstance(t.error, IndexError))

@@ -13,6 +13,7 @@ from lifeteach_tools.pictures.panel import Panel
 
 
 def nothing_written(evidence: Evidence) -> Fault | None:
+    """Find an answer that never changes the argument that should hold its result."""
     if not evidence.wrote_nothing():
         return None
     text = empty_loop(evidence, *evidence.failures[-1].args)
@@ -74,7 +75,8 @@ def cells_not_counted(measured: Measurement, untouched: Board, uses_slices: bool
         for side, edge in measured.edges.items()
         if idle[edge].all() and missed[edge].any()
     }
-    if (missed > sum(whole_edges.values())).any():  # some missed cell is on none of those edges
+    on_those_edges = np.any(list(whole_edges.values()), axis=0)
+    if (missed & ~on_those_edges).any():
         the_rest_is_correct = missed[measured.inner].any() and (missed == wrong).all()
         if never_written or (the_rest_is_correct and not measured.one_cell_a_call):
             return draw_cells_missed(measured, "stops-early", never_written)
@@ -90,7 +92,9 @@ def cells_not_counted(measured: Measurement, untouched: Board, uses_slices: bool
 
 
 def cells_panel(missed: Board, never_written: bool = True) -> Panel:
-    title, mark = ("Cells written", "unwritten") if never_written else ("Cells worked out", "fault")
+    """Draw a board on which the cells that get a result are striped, and the others marked."""
+    title = "Cells written" if never_written else "Cells worked out"
+    mark = "unwritten" if never_written else "fault"
     return Panel(title, np.zeros_like(missed), {"new": cells_of(~missed), mark: cells_of(missed)})
 
 
@@ -101,7 +105,7 @@ def draw_cells_missed(measured: Measurement, mistake: str, never_written: bool) 
         if missed.any() and not missed.all():
             break
     trial = measured.first_failure(boards, *cells_of(missed))
-    text = f"On this board, only {np.sum(~missed)} of the {missed.size} cells get a result."
+    text = f"On this board, you work out only {np.sum(~missed)} of the {missed.size} cells."
     return Fault(text, mistake, [cells_panel(missed, never_written)], trial=trial)
 
 

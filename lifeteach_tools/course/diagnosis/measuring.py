@@ -137,8 +137,9 @@ class Measurement:
         for board, cell in product(sorted(boards, key=np.count_nonzero), cells):
             trial = self.evidence.run(self.arguments(board, cell))
             got, expected = np.atleast_2d(trial.got, trial.expected)
+            place = (0, 0) if self.one_cell_a_call else cell
             if trial.error is None and got.shape == expected.shape:
-                if (got != expected)[(0, 0) if self.one_cell_a_call else cell]:
+                if got[place] != expected[place]:
                     return trial
         return None
 
@@ -270,13 +271,12 @@ class Measurement:
             # The cell itself may be taken away from the count, but no other cell.
             floor = Window(-itself, start=-ceiling.start)
             least = np.minimum(floor.flat, guess.flat)
-            least[-1] = floor.start or guess.start
-            fits.append(
-                fit(inputs, allowed, guess.flat, least, np.maximum(ceiling.flat, guess.flat))
-            )
-            if fits[-1][0] == 0:
+            least[-1] = floor.start or guess.start  # the start is fixed, if the ceiling has none
+            most = np.maximum(ceiling.flat, guess.flat)
+            fits.append(fit(inputs, allowed, guess.flat, least, most))
+            if fits[-1].error == 0:
                 break
-        _, best = min(fits, key=lambda error_and_weights: error_and_weights[0])
+        best = min(fits, key=lambda each: each.error).weights
         old, new = best[:-1].reshape(2, *self.shape)
         return Window(old, new, int(best[-1]))
 

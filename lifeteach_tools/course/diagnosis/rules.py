@@ -66,7 +66,8 @@ def wrong_rule(measured: Measurement) -> Fault:
 
 def never_writes_a_death(measured: Measurement) -> bool:
     """Say whether an in-place step stores its births in the board, but never stores False."""
-    if not measured.in_place or (measured.results < measured.boards).any():
+    deaths = measured.results < measured.boards
+    if not measured.in_place or deaths.any():
         return False
     return False not in values_stored(measured.evidence, measured.boards[-2], only_in_first=True)
 
@@ -102,14 +103,14 @@ def wrong_cell(measured: Measurement) -> Fault | None:
 def rule_tables(evidence: Evidence, correct: Board, yours: Board) -> Fault:
     """Describe and draw two rules. Each has a row for a dead cell and a row for a live one."""
 
-    def counts_in(row: Board) -> str:
-        return joined(np.flatnonzero(row).tolist() or ["no count"], "or")
+    def when(row: Board) -> str:
+        counts = np.flatnonzero(row).tolist()
+        return f"when its count is {joined(counts, 'or')}" if counts else "for no count at all"
 
+    outcomes = ["A dead cell should be born", "A live cell should survive"]
     sentences = [
-        f"{fate} on {counts_in(should)}, but by your rule on {counts_in(does)}."
-        for fate, should, does in zip(
-            ["A dead cell is born", "A live cell survives"], correct, yours, strict=True
-        )
+        f"{outcome} {when(should)}, but by your rule that happens {when(does)}."
+        for outcome, should, does in zip(outcomes, correct, yours, strict=True)
         if (should != does).any()
     ]
     # The lessons draw the live row on top.

@@ -41,6 +41,7 @@ declare_mistake(
 
 
 def peak_on(evidence: Evidence, *args: object) -> int:
+    """Return the most extra bytes that the answer holds during one call."""
     return peak_bytes(lambda: evidence.must_run(*args), repeats=1)
 
 

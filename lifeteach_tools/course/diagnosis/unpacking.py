@@ -28,6 +28,7 @@ ValuesByLine = dict[tuple[CodeType, int], list[dict[str, Hashable]]]
 
 
 def unpacks(evidence: Evidence) -> bool:
+    """Say whether the answer deals with the cells of a word one at a time."""
     other_run = watch(evidence, seed=2)
     for line, visits in watch(evidence, seed=1).items():
         if visits == other_run[line]:
@@ -42,6 +43,7 @@ def unpacks(evidence: Evidence) -> bool:
 
 
 def watch(evidence: Evidence, seed: int) -> ValuesByLine:
+    """Run the answer on random words, and note what each of its lines works with."""
     seen: ValuesByLine = defaultdict(list)
 
     def note(frame: FrameType, event: str, returned: object) -> Tracer | None:

@@ -3,6 +3,8 @@
 A rule's table has a row for a dead cell and one for a live cell, and a column for each of COUNTS.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -11,6 +13,11 @@ from lifeteach.board import Board
 Numbers = NDArray[np.int64]
 COUNTS = np.arange(-8, 32)  # far more than 0 to 8, since a faulty count can be anything
 NO_COUNT_WILL_DO = 5  # the error of a result that the rule never gives
+
+
+class Fitted(NamedTuple):
+    error: int  # how far the counts are from those that are allowed, in all; 0 is a perfect fit
+    weights: Numbers
 
 
 def column_of(counts: ArrayLike) -> Numbers:
@@ -25,12 +32,12 @@ def fates(table: Numbers, alive: ArrayLike, counts: ArrayLike) -> Numbers:
 
 def fit(
     inputs: NDArray[np.float64], allowed: Board, guess: Numbers, least: Numbers, most: Numbers
-) -> tuple[int, Numbers]:
+) -> Fitted:
     """Find whole weights, from `least` to `most`, that give each probe a count that it allows.
 
     `inputs` has a row of cells for each probe, so that its count is `inputs[k] @ weights`.
     `allowed[k]` marks the counts that would explain the answer's result on that probe: for a birth
-    in Life, only 3. Return the error, which is 0 for a perfect fit, and the weights.
+    in Life, only 3.
     """
     # For each probe and each count, the distance to the nearest count that the probe allows.
     apart = abs(COUNTS - COUNTS[:, None])
@@ -38,27 +45,27 @@ def fit(
     # Each row adds 1 to one of the weights that may change.
     units = np.eye(len(guess), dtype=np.int64)[least < most]
 
-    def best_of(candidates: Numbers) -> tuple[int, Numbers]:
+    def best_of(candidates: Numbers) -> Fitted:
         in_bounds = (least <= candidates) & (candidates <= most)
         candidates = candidates[in_bounds.all(axis=1)]
         columns = column_of(inputs @ candidates.T)
         errors = np.take_along_axis(distances, columns, axis=1).sum(axis=0)
-        return int(errors.min()), candidates[errors.argmin()]
+        return Fitted(int(errors.min()), candidates[errors.argmin()])
 
-    def descend(weights: Numbers) -> tuple[int, Numbers]:
+    def descend(weights: Numbers) -> Fitted:
         """Change one weight by 1, or else move 1 between two, for as long as the error falls."""
-        error, _ = best_of(weights[None])
-        while error:
-            better = best_of(weights + np.vstack([units, -units, np.zeros_like(guess)]))
-            if better[0] >= error:
-                better = best_of(weights + np.vstack([units - unit for unit in units]))
-            if better[0] >= error:
+        best = best_of(weights[None])
+        while best.error:
+            better = best_of(best.weights + np.vstack([units, -units, np.zeros_like(guess)]))
+            if better.error >= best.error:
+                better = best_of(best.weights + np.vstack([units - unit for unit in units]))
+            if better.error >= best.error:
                 break
-            error, weights = better
-        return error, weights
+            best = better
+        return best
 
     nearest = descend(guess)
-    if nearest[0] == 0:
+    if nearest.error == 0:
         return nearest
 
     # The descent is stuck. A probe that allows only a few counts is nearly an equation, so solve
@@ -69,4 +76,4 @@ def fit(
     shortfall = allowed[exact] @ COUNTS / choices[exact] - inputs[exact] @ guess
     change = np.linalg.solve(cells.T @ cells + np.eye(len(units)) / 4, cells.T @ shortfall)
     solved = descend(np.clip(guess + np.rint(change).astype(np.int64) @ units, least, most))
-    return solved if solved[0] < nearest[0] else nearest
+    return solved if solved.error < nearest.error else nearest

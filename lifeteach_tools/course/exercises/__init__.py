@@ -1,10 +1,14 @@
 """The course's exercises. Open one lesson's file first: lesson02.py is the shortest.
 
-    lessonNN.py   that lesson's exercises (and so their answers), hints and known mistakes
-    general.py    mistakes that can be made in any exercise
-    register.py   the `exercise` decorator
-    exposing.py   the judge of "find a board that this code gets wrong"
-    loops.py      the loops that lesson 08 shows, and their contracts
+    lessonNN.py      that lesson's exercises (and so their answers), hints and known mistakes
+    general.py       mistakes that can be made in any exercise
+    register.py      the `exercise` decorator
+    exposing.py      the judge of "find a board that this code gets wrong"
+    termination.py   the judge of "give a measure for this loop"
+    loops.py         the loops that lesson 08 shows, and their contracts
+
+A function named `require_...` is an exercise's `judge`, `then` or `decide`. It returns a `Fault` if
+the answer falls short, and None if it passes.
 
 docs/maintainers/diagnosis.md shows how to add an exercise or a mistake.
 """

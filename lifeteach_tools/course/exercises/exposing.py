@@ -31,6 +31,8 @@ def exposes(faulty: InPlaceStep, most_cells: int = MAX_CELLS) -> Callable[[Trial
         fault = not_a_board(trial.got, most_cells)
         if fault or goes_wrong(trial, faulty, "With the fault"):
             return fault
-        return Fault("The faulty code gets this board correct, so the fault stays hidden.")
+        return Fault(
+            "On this board the faulty code gives the correct result, so the fault stays hidden."
+        )
 
     return judge

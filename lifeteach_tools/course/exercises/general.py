@@ -122,7 +122,8 @@ def global_board(evidence: Evidence) -> str:
     if not any(map(is_board, evidence.smallest.args)) or evidence.exercise.lesson is None:
         return ""
     for function in own_functions(evidence.function):
-        for name in (name for code in codes_within(function.__code__) for name in code.co_names):
+        names = [name for code in codes_within(function.__code__) for name in code.co_names]
+        for name in names:
             value = function.__globals__.get(name)
             if is_board(value) and value.shape != (3, 3):  # 3 x 3 may be a mask for the window
                 return f"`{function.__name__}` uses `{name}`, which is not one of its parameters."

@@ -38,7 +38,8 @@ def is_aliased(trial: Trial) -> bool:
     return any_overlap(rows_of(trial.got))
 
 
-def new_every_time(evidence: Evidence) -> Fault | None:
+def require_a_new_board(evidence: Evidence) -> Fault | None:
+    """Complain if two calls give the same board, as when it is kept in a global variable."""
     first = evidence.again(evidence.trials[5])
     second = evidence.again(first)
     if first.failed or second.failed or share_rows(first.got, second.got):
@@ -46,25 +47,26 @@ def new_every_time(evidence: Evidence) -> Fault | None:
     return None
 
 
-def new_with_no_loop(evidence: Evidence) -> Fault | None:
+def require_a_new_array(evidence: Evidence) -> Fault | None:
+    """A loop earns only a remark, since the board that it makes is correct."""
     if method.loops(evidence, 3, 4):
         evidence.also.append("It uses a loop, though, and one call to NumPy would do.")
-    return new_every_time(evidence)
+    return require_a_new_board(evidence)
 
 
-def is_lists(trial: Trial) -> Fault | None:
+def require_lists(trial: Trial) -> Fault | None:
     if not isinstance(trial.got, list):  # an array cannot have the fault that is to be mended
         return Fault(f"The result must be a list of lists, not {kind_of(trial.got)}.")
     return not_a_board(trial.got) or IN_LESSONS.compare(trial)
 
 
-def has_own_rows(evidence: Evidence) -> Fault | None:
+def require_own_rows(evidence: Evidence) -> Fault | None:
     if any(map(is_aliased, evidence.trials)):
-        return Fault("Its top and bottom rows are one and the same.", "aliased-rows")
-    return new_every_time(evidence)
+        return Fault("The top and bottom rows of your result are one and the same.", "aliased-rows")
+    return require_a_new_board(evidence)
 
 
-def is_separate(trial: Trial) -> Fault | None:
+def require_a_copy(trial: Trial) -> Fault | None:
     fault = same_value(trial)
     if not fault and share_rows(trial.got, trial.after[0]):
         return Fault("Your result shares its cells with the board.")
@@ -78,7 +80,7 @@ exercise(
     "The cells are floats unless you give their type, with `dtype=`.",
     cases=sizes,
     before=dirty_the_memory,
-    then=new_with_no_loop,
+    then=require_a_new_array,
 )(boards.new_board)
 
 
@@ -87,8 +89,8 @@ exercise(
     "How many times does the faulty code make a row?",
     "The expression that makes a row has to run once for every row: in a loop or a comprehension.",
     cases=lambda: sizes()[:-1],
-    judge=is_lists,
-    then=new_every_time,
+    judge=require_lists,
+    then=require_a_new_board,
 )
 def list_board(height: int, width: int) -> list[list[bool]]:
     """Return an all-dead board as a list of separate lists."""
@@ -100,8 +102,8 @@ def list_board(height: int, width: int) -> list[list[bool]]:
     "A slice of a NumPy array is a view. Which block of memory does `board[:]` look at?",
     "Either make a new board and assign the cells to a slice of it, or look up an array's `copy`.",
     cases=some_boards,
-    judge=is_separate,
-    then=new_every_time,
+    judge=require_a_copy,
+    then=require_a_new_board,
 )
 def snapshot(board: Board) -> Board:
     """Return a board with the same cells, which later changes to `board` do not affect."""
@@ -115,7 +117,7 @@ def snapshot(board: Board) -> Board:
     "A slice stops just before its second number. If yours starts at 1, where must it stop?",
     cases=some_boards,
     before=lambda board: dirty_the_memory(*np.add(board.shape, 2)),
-    then=has_own_rows,
+    then=require_own_rows,
 )
 def with_border(board: Board) -> Board:
     """Return a new board: `board` with a ring of dead cells round it."""
@@ -171,6 +173,7 @@ def show_a_write(trial: Trial, array: str, written: int, changed: list[int]) -> 
 
 
 def first_with_room(trials: list[Trial]) -> Trial:
+    """Prefer a result of at least 3 x 3, where a write can be seen to spread."""
     return next((trial for trial in trials if min(as_grid(trial.got).shape) >= 3), trials[0])
 
 

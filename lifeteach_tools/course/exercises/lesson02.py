@@ -42,7 +42,7 @@ exercise(
 )(life.next_cell)
 
 
-def slice_and_no_loop(evidence: Evidence) -> Fault | None:
+def require_a_slice(evidence: Evidence) -> Fault | None:
     if method.loops(evidence, soup(5, 5, 1), 2, 2):
         return Fault("Every result is correct, but it goes round a loop.", "uses-loop")
     if not method.is_written_with(evidence.function, "SLICE"):
@@ -56,7 +56,7 @@ def slice_and_no_loop(evidence: Evidence) -> Fault | None:
     "A slice may run past the end, but must not start below 0. `max` can see to that.",
     "There is a second fault. Which cell is in the window, but is not a neighbour?",
     cases=each_cell,
-    then=slice_and_no_loop,
+    then=require_a_slice,
     banned=[life.count_neighbours],
 )
 def count_by_slice(board: Board, i: int, j: int) -> int:

@@ -31,6 +31,7 @@ GLIDER = parse(".O.../..O../OOO../...../.....")  # no two of its first generatio
 
 
 def clean_and_dirty() -> Iterator[Arguments]:
+    """Yield each board with a `new` that is dead, and with one that is full of rubbish."""
     for board in boards():
         if board.size < 400:
             yield board, np.zeros_like(board)
@@ -38,6 +39,7 @@ def clean_and_dirty() -> Iterator[Arguments]:
 
 
 def generations() -> Iterator[Arguments]:
+    """Yield each board for one generation, and some of the small ones for several."""
     for k, board in enumerate(boards()):
         yield board, 1
         if board.size < 5 or (k % 9 == 0 and board.size < 200):
@@ -90,12 +92,14 @@ def expose_overwriting() -> Board:
     return parse("OOO")
 
 
-def hides(trial: Trial) -> Fault | None:
+def require_hidden_fault(trial: Trial) -> Fault | None:
+    """Pass a board on which a cell is born, and which overwriting still steps correctly."""
     if fault := not_a_board(trial.got, most_cells=400):
         return fault
     is_wrong = goes_wrong(trial, step_overwriting, "Overwriting")
     board = np.array(trial.got)
-    if not (fast.run(board, 1) > board).any():
+    births = fast.run(board, 1) & ~board
+    if not births.any():
         return Fault("No cell is born on your board.")
     return Fault("Overwriting gets your board wrong.") if is_wrong else None
 
@@ -104,7 +108,7 @@ def hides(trial: Trial) -> Fault | None:
     3,
     "A changed cell does harm only to cells that are visited after it.",
     "Which cell is visited last? Let that be the only one that changes.",
-    judge=hides,
+    judge=require_hidden_fault,
 )
 def hide_overwriting() -> Board:
     """Return a board on which a cell is born, and yet overwriting gets every cell right."""
@@ -120,12 +124,12 @@ def generation_of(board: object) -> int | None:
     return next((n for n in range(9) if same(board, fast.run(GLIDER, n))), None)
 
 
-def returned(evidence: Evidence) -> list[int | None]:
+def generations_returned(evidence: Evidence) -> list[int | None]:
     """Measure which generation an `evolve` gives, when it is asked for 1, 2, 3 and 4."""
     return [generation_of(evidence.run((GLIDER, n)).got) for n in range(1, 5)]
 
 
-def held(evidence: Evidence, generations: int) -> list[Board]:
+def boards_held(evidence: Evidence, generations: int) -> list[Board]:
     """Return the boards that an `evolve` has names for when it ends."""
     variables = method.own_variables(evidence, GLIDER.copy(), generations)
     return list(filter(is_board, variables.values()))
@@ -144,7 +148,7 @@ def after_two_steps(trial: Trial) -> bool:
 def stops_early(evidence: Evidence) -> bool:
     """You take one step, however many are asked for. Look for a `return` or a `break` inside the
     loop, which would end it on the first turn."""
-    if returned(evidence) != [1] * 4:
+    if generations_returned(evidence) != [1] * 4:
         return False
     return method.lines_run(evidence, GLIDER, 2) == method.lines_run(evidence, GLIDER, 4)
 
@@ -160,12 +164,13 @@ def one_board_from_the_start(evidence: Evidence) -> bool:
 def no_swap(evidence: Evidence) -> bool:
     """You work out the first step, but the two boards do not then change places. Follow your two
     names through two steps: either both end up on one board, or the same board is read again."""
-    found = returned(evidence)
+    found = generations_returned(evidence)
     if found == [0] * 4 or found == [1] * 4:  # see whether any board gets past generation 1
-        return max((generation_of(board) or 0 for board in held(evidence, 3)), default=0) == 1
+        reached = [generation_of(board) or 0 for board in boards_held(evidence, 3)]
+        return max(reached, default=0) == 1
     if steps_a_board_into_itself(evidence, 2):
         return True
-    return found[0] == 1 and None in found and any_overlap(held(evidence, 2))
+    return found[0] == 1 and None in found and any_overlap(boards_held(evidence, 2))
 
 
 @mistake("evolve", "3.1 Two boards", shows=after_two_steps)
@@ -189,8 +194,10 @@ def aliased_boards(evidence: Evidence) -> bool | str:
         if not is_students(frame.f_code):
             return None
         for value in frame.f_locals.values():
-            if type(value) is list:
-                once_correct.update({k: b for k, b in enumerate(value[:4]) if same(b, correct[k])})
+            entries = value[:4] if type(value) is list else []
+            for k, board in enumerate(entries):
+                if same(board, correct[k]):
+                    once_correct[k] = board
         return watch
 
     got = evidence.limits.call(evidence.function, GLIDER.copy(), 3, tracer=watch).value
@@ -211,7 +218,7 @@ def wrong_generation(evidence: Evidence) -> Fault | str | None:
         text = f"Asked for generations [0, 1, 2, 3], you return {found}."
         return Fault(text, trial=trial) if found and None not in found and trial.failed else None
 
-    found = returned(evidence)
+    found = generations_returned(evidence)
     if None in found or evidence.smallest.error:
         return None
     if found == [0, 1, 2, 3]:

@@ -75,7 +75,8 @@ def saved_rows() -> Iterator[Arguments]:
     for old in [board for board in boards() if board.size <= 4] + [soup(4, 6), ~soup(4, 6)]:
         height, width = old.shape
         for i, j, c, alive in product(range(height), range(width), range(width), (False, True)):
-            yield (np.arange(width) == c) == alive, old, i, j, c
+            only_c = np.arange(width) == c
+            yield only_c if alive else ~only_c, old, i, j, c
 
 
 exercise(
@@ -104,13 +105,15 @@ def prove_life(*arguments: Any) -> Proof:
     return prove(*arguments)
 
 
-def completes_the_invariant(evidence: Evidence) -> Fault | None:
+def require_a_whole_invariant(evidence: Evidence) -> Fault | None:
+    """Prove the lesson's step, with the student's clause in place of the one that is missing."""
     evidence.also.append(PROVED)
     others = [clause for clause in INVARIANT if clause is not invariant.other_cells_are_old]
     return judge_proof(life.step_in_place, evidence.function, others, prove_life)
 
 
-def is_provable(evidence: Evidence) -> Fault | None:
+def require_a_proof(evidence: Evidence) -> Fault | None:
+    """Prove the student's own step. The prover fits the invariant to their variables."""
     if fault := storage.one_row_only(evidence):
         return fault
     evidence.also.append(PROVED)
@@ -125,7 +128,7 @@ exercise(
     "Clause 1 speaks of some cells. This clause has to speak of all the rest.",
     label="5D",  # 5C is a written answer
     cases=real_states,
-    then=completes_the_invariant,
+    then=require_a_whole_invariant,
     shrinks=False,
 )(invariant.other_cells_are_old)
 
@@ -150,7 +153,7 @@ exercise(
     name="provable_step",
     cases=each_board,
     writes="board",
-    then=is_provable,
+    then=require_a_proof,
     banned=[fast.run],
 )(life.step_in_place)
 
@@ -171,7 +174,7 @@ def not_reading_order(evidence: Evidence) -> bool:
 
 @mistake("is_new", named=False)
 def assumes_a_width(evidence: Evidence) -> bool:
-    """It works only on a narrow board. Compare rows and columns directly, whatever the size."""
+    """Your test works only on a narrow board. Compare the rows and the columns directly."""
     return all(max(trial.args) > 2 for trial in evidence.failures)
 
 

@@ -48,7 +48,7 @@ def locate(j: int) -> tuple[int, int]:
     return j >> 5, j & 31
 
 
-def returns_nothing(evidence: Evidence) -> None:
+def remark_on_a_return(evidence: Evidence) -> None:
     if any(trial.outcome.value is not None for trial in evidence.trials):
         evidence.also.append("It need not return anything, since it changes the caller's array.")
 
@@ -75,7 +75,7 @@ exercise(
     "Start the mask from `np.uint32(1)`, and it has exactly 32 bits.",
     cases=cells_to_set,
     writes="words",
-    then=returns_nothing,
+    then=remark_on_a_return,
 )(bits.set_bit)
 
 
@@ -90,7 +90,8 @@ def hasty_population(words: Words) -> int:
     return count
 
 
-def miscounted(trial: Trial) -> Fault | None:
+def require_a_miscount(trial: Trial) -> Fault | None:
+    """Pass a board that `hasty_population` miscounts, and cross out the cells that it misses."""
     if fault := not_a_board(trial.got):
         return fault
     board = np.array(trial.got)
@@ -114,7 +115,7 @@ def miscounted(trial: Trial) -> Fault | None:
     6,
     "For which words does the `while` loop never start?",
     "Which column makes a signed word negative?",
-    judge=miscounted,
+    judge=require_a_miscount,
 )
 def expose_hasty_population() -> Board:
     """Return a board that `hasty_population` miscounts when it is packed in int32 words."""
@@ -129,7 +130,7 @@ def expose_hasty_population() -> Board:
     "There is a second fault. Which word does the faulty code pick for column 32?",
     cases=lambda: packed_cells(np.uint32),
     writes="words",
-    then=returns_nothing,
+    then=remark_on_a_return,
 )
 def flip_bit(words: Words, i: int, j: int) -> None:
     """Make cell (i, j) dead if it is alive, and alive if it is dead."""
@@ -274,5 +275,5 @@ DIAGNOSES["locate"] = diagnose_locate
 
 @mistake("pack_row", named=False)
 def spare_word(evidence: Evidence) -> bool:
-    """There is one word too many when the row fills its words exactly."""
+    """You make one word too many when the row fills its words exactly, as 32 cells do."""
     return all(trial.gave([*trial.expected, 0]) for trial in evidence.failures)

@@ -33,7 +33,7 @@ def words_of(row: Board) -> Flat:
     return to_words(row[None], (len(row) + 63) // 64)
 
 
-def all_at_once(evidence: Evidence) -> Fault | None:
+def require_all_at_once(evidence: Evidence) -> Fault | None:
     """Complain if the number of lines that are run grows with the area of the board."""
     shapes = product((6, 26), repeat=2)
     small, wide, tall, large = (method.lines_run(evidence, soup(*shape)) for shape in shapes)
@@ -45,13 +45,13 @@ def all_at_once(evidence: Evidence) -> Fault | None:
     return None
 
 
-def whole_words(evidence: Evidence) -> Fault | None:
+def require_whole_words(evidence: Evidence) -> Fault | None:
     if unpacks(evidence):
         return Fault("Every result is correct, but it takes the words apart.", "unpacks")
-    return new_words(evidence)
+    return require_new_words(evidence)
 
 
-def new_words(evidence: Evidence) -> Fault | None:
+def require_new_words(evidence: Evidence) -> Fault | None:
     """Complain if a result is one of the arguments, and remark on words of another type."""
     for trial in evidence.trials:
         for name, given in zip(trial.parameters, trial.after, strict=True):
@@ -68,7 +68,7 @@ def new_words(evidence: Evidence) -> Fault | None:
     "Turn the cells into integers, and put a dead border round them. Then no slice goes off it.",
     "`padded[r : r + height, c : c + width]` is the whole board, shifted. Add up eight of those.",
     cases=each_board,
-    then=all_at_once,
+    then=require_all_at_once,
     banned=[life.count_neighbours],
 )
 def count_all(board: Board) -> NDArray[np.uint8]:
@@ -94,7 +94,7 @@ exercise(
     "Add `a` and `b` with a half adder. Then use a second half adder to add `c` to the ones bit.",
     "Each half adder may produce a twos bit. Can both do so at once?",
     cases=triples,
-    then=whole_words,
+    then=require_whole_words,
 )(full_adder)
 
 
@@ -112,7 +112,7 @@ def rows() -> Iterator[Arguments]:
     "Bit 0 is leftmost, so a cell's left neighbour is one bit lower. Which shift lines them up?",
     "Bit 0 of each word needs bit 63 of the word before it. The first word has no word before it.",
     cases=rows,
-    then=new_words,
+    then=require_new_words,
 )
 def left_neighbours(row: Flat) -> NDArray[np.integer]:
     """Return words in which column j holds the cell from column j - 1 of `row`."""
@@ -130,7 +130,7 @@ def left_neighbours(row: Flat) -> NDArray[np.integer]:
         for width in WIDTHS
         for density in (1, 0.5)
     ],
-    then=new_words,
+    then=require_new_words,
 )
 def clear_padding(row: Flat, width: int) -> Flat:
     """Return a copy of `row` in which every bit from column `width` onwards is dead."""
@@ -157,7 +157,7 @@ def three_rows() -> Iterator[Arguments]:
     "which uses the full adder of 7B.",
     "Three live cells in the last column would give a birth in the padding, so clear it last.",
     cases=three_rows,
-    then=whole_words,
+    then=require_whole_words,
     banned=[fast.run, life.next_cell, life.step_in_place],
 )
 def step_row(above: Flat, row: Flat, below: Flat, width: int) -> Flat:
@@ -222,12 +222,14 @@ def wrong_places(trial: Trial) -> set[str]:
             return "padding"
         if j == 0:
             return "column 0"
-        return "join" if j % 64 == 0 or (j % 64 == 63 and j + 1 < width) else "elsewhere"
+        is_before_a_join = j % 64 == 63 and j + 1 < width
+        return "join" if j % 64 == 0 or is_before_a_join else "elsewhere"
 
     return set(map(place, np.flatnonzero(bits_of(got ^ expected)).tolist()))
 
 
 def ever_wrong(evidence: Evidence) -> set[str]:
+    """Gather the `wrong_places` of all the failures."""
     return set().union(*map(wrong_places, evidence.failures))
 
 

@@ -15,12 +15,11 @@ from lifeteach_tools.checker.invariants import (
     judge_proof,
 )
 from lifeteach_tools.checker.registry import EXERCISES, declare_mistake, mistake
-from lifeteach_tools.checker.reports import describe_error
 from lifeteach_tools.checker.trial import Fault
 from lifeteach_tools.course.diagnosis import storage
 from lifeteach_tools.course.exercises import loops
 from lifeteach_tools.course.exercises.register import exercise
-from lifeteach_tools.running.describe import brief
+from lifeteach_tools.course.exercises.termination import require_a_measure
 from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.source import parameters
 from lifeteach_tools.running.trace import Trace
@@ -108,99 +107,25 @@ def reverse_invariant(values: list[int], old_values: list[int], low: int, high: 
     return indices and front and middle and back
 
 
-def reverse(values: list[int]) -> None:
-    """The lesson's loop, with its test moved inside.
-
-    To show that a loop stops, the prover needs a measure only on the turns that are followed by
-    another. The lesson asks for one on every turn, and here the last real turn is followed by one
-    more, which only leaves.
-    """
-    low = 0
-    high = len(values) - 1
-    while True:
-        if low >= high:
-            break
-        values[low], values[high] = values[high], values[low]
-        low += 1
-        high -= 1
-
-
-def is_a_measure(evidence: Evidence) -> Fault | None:
-    evidence.also.append("It is never negative when a turn begins, and falls on every turn.")
-    fault = judge_proof(
-        reverse, loops.ends_are_tied, ensures=[], example=ONE_LIST, decreases=evidence.function
-    )
-    if not fault:
-        return None
-    # The prover speaks of a call that the student did not write, so prefer our own words.
-    if in_a_run := bad_turn(evidence.submitted):
-        return in_a_run
-    if fault.mistake == "too-weak":
-        return Fault(
-            "The check knows only where `low` and `high` are, and from that it cannot show that "
-            "your measure falls. Build it from `low`, `high` and `len(values)`."
-        )
-    return Fault(f"The check gives your measure to the prover, as `decreases`.\n{fault.text}")
-
-
-def measure_after(measure: Callable[..., object], length: int, turns: int) -> object:
-    """Call a measure on the variables that `reverse` has after some turns, on a list of zeros."""
-    variables = {
-        "values": [0] * length,
-        "old_values": [0] * length,
-        "low": turns,
-        "high": length - 1 - turns,
-        "turn": turns,
-    }
-    return measure(*[variables[name] for name in parameters(measure)])
-
-
-def bad_turn(measure: Callable[..., object]) -> Fault | None:
-    """Find a real turn of `reverse` on which a measure is not what it should be."""
-    with limited(2, 2) as limits:
-        for length, low in ((n, low) for n in range(2, 130) for low in range(n // 2)):
-            before = limits.call(measure_after, measure, length, low)
-            after = limits.call(measure_after, measure, length, low + 1)
-            error = before.error or after.error
-            if isinstance(error, KeyError):  # it asks for an unknown name, as the prover will say
-                return None
-            turn = (
-                f"On a list of {length} entries, a turn begins with `low` = {low} and `high` = "
-                f"{length - 1 - low}."
-            )
-            if error:
-                return Fault(f"{turn} Your measure fails on that turn. {describe_error(error)}")
-            seen = f"{turn} Your measure is then {brief(before.value)}"
-            if type(before.value) is not int or type(after.value) is not int:
-                return Fault(f"{seen}, but it has to be a whole number on every turn.")
-            if after.value >= before.value:
-                return Fault(
-                    f"{seen}, and after the turn it is {after.value}. It has to get smaller on "
-                    "every turn, so count the entries that are still to be swapped."
-                )
-            if before.value < 0:
-                return Fault(f"{seen}.", "negative-measure")
-    return None
-
-
 @exercise(
     8,
     "Which region of your drawing shrinks on every turn?",
     "Return a number, such as the size of that region, and not true or false.",
-    decide=is_a_measure,
+    decide=require_a_measure,
 )
 def reverse_measure(values: list[int], low: int, high: int) -> int:
     return high - low
 
 
 def sorted_lists() -> Iterator[Arguments]:
+    """Yield short lists with repeated entries, and then a long one, each with every target."""
     for length in range(6):
         for values in combinations_with_replacement((10, 20, 30), length):
             yield from ((list(values), target) for target in range(5, 40, 5))
     yield from ((list(range(0, 200, 2)), target) for target in range(-1, 201))
 
 
-def is_binary_search(evidence: Evidence) -> Fault | None:
+def require_binary_search(evidence: Evidence) -> Fault | None:
     """Complain unless the search halves the list, and keeps the invariant that the lesson gives."""
     # From 100 entries to 10,000, halving takes twice as many turns. Try each end, the middle, and
     # a list that is all one value.
@@ -233,7 +158,7 @@ def is_binary_search(evidence: Evidence) -> Fault | None:
     "In the drawing, is entry `high` the last unknown one, or the first that is at least `target`?",
     "In the `else` branch you learn about entry `middle`, and nothing about the entry before it.",
     cases=sorted_lists,
-    then=is_binary_search,
+    then=require_binary_search,
 )
 def search(values: list[int], target: int) -> int:
     """Return the first place in a sorted list whose entry is at least `target`, or its length."""
@@ -248,6 +173,7 @@ def search(values: list[int], target: int) -> int:
 
 
 def totals() -> Iterator[Arguments]:
+    """Yield every list of up to six totals with each small weight, and then a long list."""
     for length in range(7):
         for possible, weight in product(product((True, False), repeat=length), range(1, 8)):
             yield list(possible), weight
@@ -279,7 +205,7 @@ def does_the_work(add_weight: Callable[..., object]) -> bool:
         return any(head.turn for head in Trace(limits, add_weight, [True, False] * 3, 1).heads)
 
 
-def proves_their_loop(evidence: Evidence) -> Fault | None:
+def require_proof_of_their_loop(evidence: Evidence) -> Fault | None:
     """Prove the student's own `add_weight`, from the notebook in which their answer was made."""
     loop = getattr(inspect.unwrap(evidence.submitted), "__globals__", {}).get("add_weight")
     if not inspect.isfunction(loop):
@@ -307,7 +233,7 @@ def proves_their_loop(evidence: Evidence) -> Fault | None:
     8,
     "Draw the list. Which side of your index is done? Say what is ensured, of that region only.",
     "Then say that every other entry is old. Between them, the two regions cover the list.",
-    decide=proves_their_loop,
+    decide=require_proof_of_their_loop,
 )
 def weight_invariant(possible: list[bool], old_possible: list[bool], weight: int, t: int) -> bool:
     """The invariant of your add_weight(possible, weight)."""
