@@ -127,10 +127,11 @@ class LifeWording(Wording):
         return self.code_wrong(wrong, wrong) if wrong else super().unsupported(error, None)
 
     def code_wrong(self, fault: Failure, wrong: Failure) -> Proof:
-        """With no clauses of the student's to point to the fault, find it as the stepper does."""
+        """Where no clause was asked that could point to the fault, find it as the stepper does."""
         proof = super().code_wrong(fault, wrong)
         (board,) = fault.args
-        if self.contract.clauses or fault.kind is not Kind.EXIT or max(board.shape) > MAX_SIDE:
+        clauses_held = self.contract.clauses and fault.before
+        if clauses_held or fault.kind is not Kind.EXIT or max(board.shape) > MAX_SIDE:
             return proof
         assert isinstance(self.function, FunctionType)  # or it would have been refused
         analysis = analyse(self.function, board)
