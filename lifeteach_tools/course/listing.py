@@ -2,10 +2,14 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Callable
 
 import lifeteach
 from lifeteach.public import bare
+
+# A call such as `new_board(`, but not `lt.new_board(` or `my_new_board(`.
+PUBLIC_CALL = re.compile(rf"(?<![\w.])(?<!def )({'|'.join(lifeteach.__all__)})\(")
 
 
 class Markdown(str):
@@ -35,17 +39,6 @@ def listing(function: Callable[..., object], name: str | None = None) -> str:
     for argument in tree.args.args:
         argument.annotation = None
 
-    lines = text.splitlines()
-    for called in reversed(names_called(tree)):  # from the end, so that no edit moves the others
-        if called.id in lifeteach.__all__:
-            line = lines[called.lineno - 1]
-            lines[called.lineno - 1] = f"{line[: called.col_offset]}lt.{line[called.col_offset :]}"
     head = f"def {name or tree.name}({ast.unparse(tree.args)}):"
-    return "\n".join([head, *lines[tree.body[0].lineno - 1 :]])
-
-
-def names_called(tree: ast.FunctionDef) -> list[ast.Name]:
-    """List the names that the body of a function calls, in the order in which they are written."""
-    calls = [n for statement in tree.body for n in ast.walk(statement) if isinstance(n, ast.Call)]
-    names = [call.func for call in calls if isinstance(call.func, ast.Name)]
-    return sorted(names, key=lambda name: (name.lineno, name.col_offset))
+    body = text.splitlines()[tree.body[0].lineno - 1 :]
+    return "\n".join([head, *(PUBLIC_CALL.sub(r"lt.\g<0>", line) for line in body)])

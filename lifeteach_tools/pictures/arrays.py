@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lifeteach_tools.pictures.grids import detail, grid, pointers, width_for
 from lifeteach_tools.pictures.indices import index_variables
 from lifeteach_tools.pictures.panel import Panel
-from lifeteach_tools.pictures.scene import FAINT, INK, Scene
+from lifeteach_tools.pictures.scene import FAINT, INK, MARGIN, Scene
 from lifeteach_tools.running.trace import Entry, Moment, Trace
 from lifeteach_tools.running.watched import Index, Storage, entries
 
@@ -20,6 +20,7 @@ MOST_ARRAYS = 10
 Cells = NDArray[np.generic]  # of one dimension or two
 Marks = dict[str, list[Index]]  # keyed as panel.MARKS
 Indices = dict[str, int]  # the index variables along one axis, and their values
+Blamed = list[tuple[str, Index]]  # the entries that break a clause, each with its array's name
 
 
 class Slot:
@@ -45,18 +46,16 @@ class Slot:
     def first_column(self, cells: Cells, marks: Marks, columns: Indices) -> int:
         """Choose where to start an array that is too long, so as to show what is happening."""
         busy = [index[-1] for mark in ("wrong", "focus", "read") for index in marks.get(mark, [])]
-        middle = next(iter([*busy, *reversed(columns.values())]), 0)
+        middle = [*busy, *reversed(columns.values()), 0][0]
         return max(0, min(middle - self.span // 2, cells.shape[-1] - self.span))
 
     def panel(self, cells: Cells, marks: Marks, first: int, columns: Indices) -> Panel:
         """Cut out the columns that fit, from `first` on, and move the marks to match."""
         shown = range(first, first + self.span)
-        placed = {
-            mark: sorted(
-                (at[0] if len(at) > 1 else 0, at[-1] - first) for at in found if at[-1] in shown
-            )
-            for mark, found in marks.items()
-        }
+        placed = {}
+        for mark, indices in marks.items():
+            places = [(0, *index)[-2:] for index in indices]  # a list is drawn as row 0
+            placed[mark] = sorted((i, j - first) for i, j in places if j in shown)
         part = cells[..., first : shown.stop][: MOST_ROWS if cells.ndim == 2 else None]
         note = "" if part.shape == cells.shape else f"part of {' x '.join(map(str, cells.shape))}"
         return Panel(self.name, part, placed, (0, first), note=note, pointers=columns)
@@ -66,13 +65,26 @@ class Slot:
         height, width = panel.cells.shape
         grid(scene, panel, self.left, y, self.size, wide=self.wide)
         pointers(scene, panel, self.left, y + height * self.size, self.wide)
-        scene.text(14, y + self.size + 4, panel.note, 10, FAINT)
+        scene.text(MARGIN, y + self.size + 4, panel.note, 10, FAINT)
         beside = defaultdict(list)
         for name, row in rows.items():
             beside[min(max(row, -1), height)].append(name)
         for row, names in beside.items():
             x = self.left + width * self.wide + 6
             scene.text(x, y + (row + 0.5) * self.size, f"‹ {', '.join(names)}", 12)
+
+    def draw_old(self, scene: Scene, first: int, y: float, blamed: Blamed) -> None:
+        """Draw the same columns of the argument as it was given, if the function changes it."""
+        if self.old is not None:
+            old_name = f"old_{self.name}"
+            wrong = [index for name, index in blamed if name == old_name]
+            self.write_name(scene, old_name, y, FAINT)
+            self.draw(scene, self.panel(self.old, {"wrong": wrong}, first, {}), y, {})
+
+    def write_name(
+        self, scene: Scene, name: str, y: float, colour: str, bold: bool = False
+    ) -> None:
+        scene.text(MARGIN, y + self.size / 2, name[:20], 12, colour, bold=bold)
 
 
 class Shelf:
@@ -82,11 +94,12 @@ class Shelf:
         self.trace = trace
         trees = {code: outline.tree for code, outline in trace.outlines.items()}
         self.indices = {code: index_variables(tree) for code, tree in trees.items() if tree}
+        # A string gets a slot only if it is an argument, or is indexed. Others are just messages.
         indexed = {name for found in self.indices.values() for name, _ in found}
         indexed.update(trace.moments[0].values)
 
         self.names: dict[Storage, str] = {}  # the first name that each array has
-        states: dict[str, list[object]] = defaultdict(list)
+        states: dict[str, list[object]] = defaultdict(list)  # every value of each, by that name
         for moment in trace.moments:
             for name, value in moment.values.items():
                 array = moment.arrays.get(name)
@@ -97,7 +110,7 @@ class Shelf:
                     states[name].append(value)
 
         old = {self.names.get(array): array.given for array in trace.given if array.written}
-        left = 76 + 7.6 * min(max(map(len, states), default=0), 16)
+        left = 76 + 7.6 * min(max(map(len, states), default=0), 16)  # room for the longest name
         self.slots = [Slot(n, states[n], old.get(n), left) for n in list(states)[:MOST_ARRAYS]]
 
     def name(self, k: int, touched: Iterable[Entry]) -> list[str]:
@@ -111,11 +124,7 @@ class Shelf:
         ]
 
     def draw(
-        self,
-        scene: Scene,
-        k: int,
-        blamed: list[tuple[str, Index]],
-        marks_of: Callable[[Storage], Marks],
+        self, scene: Scene, k: int, blamed: Blamed, marks_of: Callable[[Storage], Marks]
     ) -> float:
         """Draw every array at moment k, crossing out the `blamed` entries. Return the y below."""
         moment = self.trace.moments[k]
@@ -129,9 +138,7 @@ class Shelf:
             array = arrays.get(slot.name)
             state = array.at(k) if array else moment.values.get(slot.name)
             exists = array or isinstance(state, str)
-            middle = y + slot.size / 2
-            colour = INK if exists else FAINT
-            scene.text(14, middle + slot.top, slot.name[:20], 12, colour, bold=True)
+            slot.write_name(scene, slot.name, y + slot.top, INK if exists else FAINT, bold=True)
             if exists:
                 aliases = [name for name, each in moment.arrays.items() if each is array]
                 aliases = aliases or [slot.name]  # a string, or an array that this call cannot see
@@ -140,15 +147,12 @@ class Shelf:
                 cells = as_cells(state)
                 columns = self._indices(moment, aliases, cells.ndim - 1)
                 rows = self._indices(moment, aliases, 0) if cells.ndim == 2 else {}
+
                 first = slot.first_column(cells, marks, columns)
                 panel = slot.panel(cells, marks, first, columns)
                 slot.draw(scene, panel, y + slot.top, rows)
+                slot.draw_old(scene, first, y, blamed)
                 scene.detail += detail(panel) + "\n"
-                if slot.old is not None:
-                    old_name = f"old_{slot.name}"
-                    wrong = [index for name, index in blamed if name == old_name]
-                    scene.text(14, middle, old_name[:20], 12, FAINT)
-                    slot.draw(scene, slot.panel(slot.old, {"wrong": wrong}, first, {}), y, {})
             y += slot.top + slot.rows * slot.size + 60
         return y - 16
 

@@ -150,12 +150,13 @@ def side_by_side(
     scene.detail = "\n\n".join(map(detail, panels))
     title_height = 22 if any(panel.title for panel in panels) else 0
     any_saved_row = any(panel.above is not None for panel in panels)
-    x = y = 0.0
+    x = y = 0.0  # the top left corner of the next panel
     for panel in panels:
         rows, columns = panel.cells.shape
         notes = panel.note.splitlines()
-        has_words = panel.above is not None or panel.row_names
-        ruler_width = 20 + 7 * (5 if has_words else len(str(panel.origin[0] + rows - 1)))
+        has_named_rows = panel.above is not None or panel.row_names
+        letters = 5 if has_named_rows else len(str(panel.origin[0] + rows - 1))
+        ruler_width = 20 + 7 * letters
         # Tall panels share the page, up to three abreast. Short ones may lie one under another.
         share = PAGE / min(len(panels), 3) if rows > 8 else PAGE
         size, wide = cell_size(panel, share - ruler_width - 14, tallest)
@@ -163,7 +164,7 @@ def side_by_side(
         grid_width = (columns + 1 if panel.pointers else columns) * wide or 50
         text_width = max([len(panel.title) * 13, *(len(line) * 11 for line in notes)]) * LETTER
         width = ruler_width + max(grid_width, text_width) + 10
-        if x and x + width > PAGE + 14:
+        if x and x + width > PAGE + 14:  # it does not fit beside the last one
             x = 0
             y = scene.height - 8
 

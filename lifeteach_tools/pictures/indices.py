@@ -21,12 +21,13 @@ def index_variables(tree: ast.AST) -> dict[Axis, set[str]]:
     for axis, used in keys.items():
         # In row[c] and row[c - weight], c is a place and weight is not.
         alone = {name for names in used if len(names) == 1 for name in names}
-        indices = alone or set().union(*used) & moving
+        indices = alone or (set().union(*used) & moving)
         found[axis] = indices | (_related(tree, indices) & moving)
     return found
 
 
 def _subscripts(tree: ast.AST, moving: set[str]) -> Iterator[tuple[Axis, ast.expr]]:
+    """Yield each expression that is used as an index. `moving` names what the loops assign to."""
     for node in ast.walk(tree):
         match node:
             case ast.Subscript(ast.Name(array), ast.Tuple(keys)):
@@ -54,6 +55,7 @@ def _related(tree: ast.AST, indices: set[str]) -> set[str]:
         sources = names_in([node.value], ast.Load)
         targets = names_in(node.targets, ast.Store)
         looks_up = any(isinstance(part, ast.Subscript | ast.Call) for part in ast.walk(node.value))
-        if len(targets) == 1 and not looks_up and (targets <= indices or sources <= indices):
-            related |= sources | targets if sources else set()
+        is_arithmetic = sources and len(targets) == 1 and not looks_up  # as in `low = mid + 1`
+        if is_arithmetic and (targets <= indices or sources <= indices):
+            related |= sources | targets
     return related

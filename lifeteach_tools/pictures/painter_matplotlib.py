@@ -1,20 +1,23 @@
 """Scenes and charts as PNGs, painted by matplotlib."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.image import BboxImage
 from matplotlib.patches import Circle, Polygon
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D, Bbox
+from matplotlib.transforms import Affine2D, Bbox, Transform
 from PIL import Image
 
-from lifeteach_tools.pictures.scene import INK, PAPER, RULED, SHARPNESS, Point, Scene, Shape
+from lifeteach_tools.pictures.scene import INK, PAPER, RULED, SHARPNESS, Bitmap, Scene, Shape
 from lifeteach_tools.pictures.style import BLUE, GREEN, ORANGE, PURPLE
 
 PLAIN_NUMBERS = "{x:,.10g}"  # 1,000,000 on an axis, and not 1e6
@@ -40,31 +43,32 @@ def as_png(figure: Figure) -> bytes:
 def scene_png(scene: Scene) -> bytes:
     figure = new_figure(scene.width, scene.height)
     to_pixels = Affine2D().scale(SHARPNESS, -SHARPNESS).translate(0, figure.bbox.height)
-    # A stamp is several shapes, repeated at several places. Any other shape is itself, once.
-    placed: list[tuple[Shape, Point]] = []
-    for shape in scene.shapes:
+    for artist in artists(scene.shapes, to_pixels):
+        figure.add_artist(artist).set_zorder(0)  # so that they are painted in the scene's order
+    return as_png(figure)
+
+
+def artists(shapes: list[Shape], transform: Transform) -> Iterator[Artist]:
+    """Turn each shape into matplotlib's own kind of it, as `painters` in shapes.js does."""
+    for shape in shapes:
         if shape["kind"] == "stamp":
-            placed += [(part, place) for place in shape["places"] for part in shape["shapes"]]
-        else:
-            placed.append((shape, (0, 0)))
-    for order, (shape, place) in enumerate(placed):
-        transform = Affine2D().translate(*place) + to_pixels
-        if shape["kind"] == "path":
-            path = Polygon(
+            for place in shape["places"]:
+                yield from artists(shape["shapes"], Affine2D().translate(*place) + transform)
+        elif shape["kind"] == "path":
+            yield Polygon(
                 shape["points"],
                 closed=False,
                 linewidth=shape["weight"],
                 linestyle=(0, (3, 2)) if shape["dashed"] else "-",
                 facecolor=shape["fill"] or "none",
                 edgecolor=shape["stroke"] or "none",
+                transform=transform,
             )
-            figure.add_artist(path).set(transform=transform, zorder=order)
         elif shape["kind"] == "disc":
             centre = (shape["x"], shape["y"])
-            disc = Circle(centre, shape["radius"], facecolor=shape["fill"], linewidth=0)
-            figure.add_artist(disc).set(transform=transform, zorder=order)
+            yield Circle(centre, shape["radius"], fc=shape["fill"], lw=0, transform=transform)
         elif shape["kind"] == "text":
-            figure.text(
+            yield Text(
                 shape["x"],
                 shape["y"] + shape["size"] * 0.35,  # from the middle of the line to its baseline
                 shape["text"],
@@ -75,21 +79,21 @@ def scene_png(scene: Scene) -> bytes:
                 family="DejaVu Sans Mono" if shape["mono"] else "DejaVu Sans",
                 parse_math=False,
                 transform=transform,
-                zorder=order,
             )
-        elif shape["kind"] == "bitmap":
-            bits = np.frombuffer(shape["bits"], np.uint8)
-            cells = np.unpackbits(bits, count=shape["rows"] * shape["columns"])
-            palette = (to_rgba_array(["none", INK]) * 255).astype(np.uint8)
-            bottom_left = (shape["x"], shape["y"] + shape["height"])
-            top_right = (shape["x"] + shape["width"], shape["y"])
-            to_fractions = transform + figure.transFigure.inverted()
-            area = Bbox(to_fractions.transform([bottom_left, top_right]))
-            axes = figure.add_axes(area.bounds, zorder=order)
-            image = palette[cells.reshape(shape["rows"], -1)]
-            axes.imshow(image, aspect="auto", interpolation="nearest", origin="upper")
-            axes.set_axis_off()
-    return as_png(figure)
+        else:
+            yield bitmap_image(shape, transform)
+
+
+def bitmap_image(shape: Bitmap, transform: Transform) -> BboxImage:
+    bits = np.frombuffer(shape["bits"], np.uint8)
+    cells = np.unpackbits(bits, count=shape["rows"] * shape["columns"])
+    palette = (to_rgba_array(["none", INK]) * 255).astype(np.uint8)
+    bottom_left = (shape["x"], shape["y"] + shape["height"])
+    top_right = (shape["x"] + shape["width"], shape["y"])
+    area = Bbox(transform.transform([bottom_left, top_right]))
+    image = BboxImage(area, interpolation="nearest", origin="upper")
+    image.set_data(palette[cells.reshape(shape["rows"], -1)])
+    return image
 
 
 def new_axes(height: float, xlabel: str) -> tuple[Figure, Axes]:

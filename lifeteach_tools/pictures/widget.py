@@ -134,6 +134,7 @@ class Explorer:
         self.problem.value = f"<span role='alert'>{html.escape(text)}</span>"
 
     def redraw(self) -> None:
+        """Draw the state, and send canvas.js everything that it needs to show it."""
         self.scene = scene = self.draw()
         self._frames += 1
         self.canvas.scene = {

@@ -75,6 +75,7 @@ def _holds_quickly(clause: Clause, state: Mapping[str, object]) -> bool:
 
 
 def _choices(value: object) -> Iterable[object]:
+    """List the values to try for one parameter: each index for `r` or `c`, and otherwise one."""
     if isinstance(value, Every):
         return range(value.size)
     return [value.tolist() if isinstance(value, np.ndarray) else value]

@@ -47,6 +47,7 @@ class Variables:
 
 
 def is_array(value: object) -> bool:
+    """Say whether a value is drawn as a grid: a list, or a NumPy array with some dimensions."""
     return isinstance(value, list) or getattr(value, "ndim", 0) > 0
 
 

@@ -45,7 +45,7 @@ class View:
         self.shows_source = source and trace.outlines[trace.code].tree is not None
         self.variables = Variables(trace)
         self.stale_reads = [read for read in trace.stale if read.of_argument]
-        self.stops: dict[str, Sequence[int]] = {}  # for each size of stride, the longest first
+        self.stops: dict[str, Sequence[int]] = {}  # where "row" or "turn" stops, longest first
         self.searches: dict[str, Search] = {}  # by the label of its button
         self._lowest = 0.0  # the furthest down that the legend has been
 
@@ -71,6 +71,7 @@ class View:
         )
 
     def offer_stale_reads(self, thing: str) -> None:
+        """Add the button that finds the mixed-generation bug. `thing` is "cell" or "entry"."""
         self.searches[f"First read of a changed {thing}"] = Search(
             lambda: (read.moment for read in self.stale_reads), f"No changed {thing} is ever read"
         )

@@ -17,15 +17,18 @@ At = int | Index | Literal["wrong"] | None  # a number of turns, or an entry, or
 
 
 class Stepper(Explorer):
+    """The widget. Its slider holds the present moment, and every button and key just sets that."""
+
     keys = (*ARROWS, "Home", "End")
 
     def __init__(self, view: View, at: At) -> None:
         self.view = view
         self.notice = ""  # said once, in the next caption
-        self.tallest = 0.0
+        self.tallest = 0.0  # of the scenes drawn so far
         self.stops = {**view.stops, "line": range(view.last + 1)}
 
-        # Up and down take the longest strides, and left and right the shortest that are not lines.
+        # A stride is a unit to move by, such as "row", "cell" or "turn". Up and down take the
+        # longest, and left and right the shortest that is not a line.
         strides = list(view.stops) or ["line"]
         self.long = strides[0]
         self.short = strides[-1]

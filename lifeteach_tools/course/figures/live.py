@@ -36,6 +36,8 @@ class UndoStep(NamedTuple):
 
 
 class LiveBoard(Explorer):
+    """The widget that `lt.live` returns. Whatever changes the board first calls `remember`."""
+
     help = "Click or drag to draw. Arrow keys move (by ten with Shift), and Enter switches a cell."
 
     def __init__(self, board: Board, generation: int, view: int | None) -> None:
@@ -55,7 +57,7 @@ class LiveBoard(Explorer):
         self.zoom = self.control(menu("View", []), self.centre_view)
         self.classic = self.control(menu("Pattern", ["choose…", *CLASSICS]), self.load_classic)
         self.text = ipywidgets.Textarea(
-            placeholder="Type a picture with O and ., or paste a pattern file (RLE)", rows=5
+            placeholder="Type a picture (O is alive, . is dead), or paste a pattern file", rows=5
         )
         self.resize(board.shape, view)
         self.lay_out(

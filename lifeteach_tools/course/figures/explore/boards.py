@@ -20,6 +20,7 @@ FATES = [["stays dead", "is born"], ["dies", "survives"]]
 
 
 def small_copy(board: AnyBoard, most: int = 24) -> Board:
+    """Copy a board for a widget to keep, and refuse one that is too large to draw."""
     if max(guards.require_board(board)) > most:
         raise ValueError(f"This widget takes a board of up to {most} x {most}.")
     return np.array(board)
@@ -30,6 +31,8 @@ def are_neighbours(one: Cell, other: Cell) -> bool:
 
 
 class AliasingExplorer(Explorer):
+    """A real list of lists. A click writes to it, so any aliasing that you see is Python's own."""
+
     shape = (3, 4)
     WAYS: dict[str, Callable[[], list[list[bool]]]] = {
         "[[False] * 4] * 3": lambda: [[False] * 4] * 3,
@@ -67,12 +70,14 @@ def aliasing() -> Explorer:
 
 
 class NeighboursExplorer(Explorer):
+    """A click only chooses a cell. The button, or Enter, switches it."""
+
     help = "Click a cell, or move with the arrow keys, to see its window. Enter switches it."
 
     def __init__(self, board: Board, at: Cell, edges: bool) -> None:
         self.board = board
         self.shape = board.shape
-        self.cursor = at
+        self.cursor = guards.require_cell(self.shape, *at)
         self.compares_edges = edges
         self.lay_out([self.button("Switch this cell", self.switch)])
 
@@ -120,8 +125,7 @@ class NeighboursExplorer(Explorer):
 
 def neighbours(board: AnyBoard, at: Cell = (0, 0), edges: bool = False) -> Explorer:
     """See any cell's window, count and fate. edges=True adds a torus and an untested index -1."""
-    cells = small_copy(board)
-    return NeighboursExplorer(cells, guards.require_cell(cells.shape, *at), edges)
+    return NeighboursExplorer(small_copy(board), at, edges)
 
 
 class CellByCellExplorer(Explorer):
@@ -130,12 +134,13 @@ class CellByCellExplorer(Explorer):
     help = "Click a cell, or use the arrow keys, to go to it."
     keys = tuple(ARROWS)
 
-    def __init__(self, shape: Cell, at: Cell, *controls: ipywidgets.Widget) -> None:
-        self.shape = shape
-        self.cursor = at
+    def __init__(self, board: Board, at: Cell, *controls: ipywidgets.Widget) -> None:
+        self.old = board
+        self.shape = board.shape
+        self.cursor = guards.require_cell(self.shape, *at)
         order = self.order()
         self.slider = ipywidgets.IntSlider(
-            order.index(at), max=len(order) - 1, description="Cell", readout=False
+            order.index(self.cursor), max=len(order) - 1, description="Cell", readout=False
         )
         self.control(self.slider, self.follow_slider)
         back = self.button("‹ Back", lambda: self.move(-1))
@@ -143,7 +148,7 @@ class CellByCellExplorer(Explorer):
         self.lay_out([back, forward, self.slider, *controls])
 
     def order(self) -> list[Cell]:
-        return life.visiting_order(new_board(*self.shape), "rows")
+        return life.visiting_order(self.old, "rows")
 
     def move(self, by: int) -> None:
         self.slider.value += by
@@ -157,28 +162,22 @@ class CellByCellExplorer(Explorer):
 
 
 class OverwritingExplorer(CellByCellExplorer):
+    """Shows the board just after the cursor's cell has been overwritten."""
+
     def __init__(self, board: Board, at: Cell) -> None:
-        self.old = board
         self.way = self.control(menu("Order", life.ORDERS), self.follow_slider)
-        super().__init__(board.shape, at, self.way)
+        super().__init__(board, at, self.way)
 
     def order(self) -> list[Cell]:
         return life.visiting_order(self.old, self.way.value)
-
-    def overwritten(self, cells: list[Cell]) -> Board:
-        """Return the board as it is when `step_overwriting` has written just these cells."""
-        final = self.old.copy()
-        life.step_overwriting(final, self.way.value)
-        board = self.old.copy()
-        for cell in cells:  # each is written once, so its final value is the one written then
-            board[cell] = final[cell]
-        return board
 
     def draw(self) -> Scene:
         here = self.cursor
         order = self.order()
         done = order[: self.slider.value + 1]
-        board = self.overwritten(done)
+        board = self.old.copy()
+        for cell in done:  # as `step_overwriting` does
+            board[cell] = life.next_cell(board, *cell)
         correct = life.evolve(self.old, 1)
         misread = [cell for cell in cells_of(board != self.old) if are_neighbours(cell, here)]
         wrong = [cell for cell in done if board[cell] != correct[cell]]
@@ -203,11 +202,12 @@ class OverwritingExplorer(CellByCellExplorer):
 
 def overwriting(board: AnyBoard, at: Cell = (0, 0)) -> Explorer:
     """Overwrite a board cell by cell, in any order, beside the correct result."""
-    cells = small_copy(board)
-    return OverwritingExplorer(cells, guards.require_cell(cells.shape, *at))
+    return OverwritingExplorer(small_copy(board), at)
 
 
 class StillNeededExplorer(CellByCellExplorer):
+    """Shows the board just before the cursor's cell is overwritten."""
+
     def draw(self) -> Scene:
         done = self.order()[: self.slider.value]
         to_do = self.order()[self.slider.value :]
@@ -219,7 +219,7 @@ class StillNeededExplorer(CellByCellExplorer):
             "focus": [self.cursor],
         }
         return side_by_side(
-            [Panel("", new_board(*self.shape), marks)],
+            [Panel("", self.old, marks)],
             f"Just before cell {self.cursor}, {len(done)} cells have been overwritten. "
             f"The old values of {len(needed)} of them are still needed.",
             saved="overwritten, but still needed",
@@ -229,5 +229,4 @@ class StillNeededExplorer(CellByCellExplorer):
 
 def still_needed(height: int, width: int, at: Cell = (0, 0)) -> Explorer:
     """See which overwritten cells are still a neighbour of some cell that is not done."""
-    shape = small_copy(new_board(height, width)).shape
-    return StillNeededExplorer(shape, guards.require_cell(shape, *at))
+    return StillNeededExplorer(small_copy(new_board(height, width)), at)

@@ -25,6 +25,8 @@ from lifeteach_tools.prover.proof import Proof
 
 
 class DoneCellsExplorer(Explorer):
+    """A puzzle: mark the cells that the loop has done when it reaches the cell `at`."""
+
     help = "Click or drag to mark cells, or move with the arrow keys and press Enter."
     marking = True  # whether the present drag marks cells, or clears them
 
@@ -59,9 +61,7 @@ class DoneCellsExplorer(Explorer):
 
     def draw(self) -> Scene:
         # Tuples are compared in reading order, so the done cells are those less than `at`.
-        wrong = [
-            (r, c) for r, c in np.ndindex(self.shape) if self.marked[r, c] != ((r, c) < self.at)
-        ]
+        wrong = [cell for cell, marked in np.ndenumerate(self.marked) if marked != (cell < self.at)]
         marks = {
             "old": cells_of(~self.marked),
             "new": cells_of(self.marked),
@@ -91,6 +91,8 @@ def mark_new(height: int, width: int, at: Cell) -> Explorer:
 
 
 class ClausesExplorer(Explorer):
+    """A tick box for each clause, and the prover's real result for those that are ticked."""
+
     help = "Click a clause to drop it or put it back, or reach it with Tab and press Space."
     keys = ()
 
@@ -121,11 +123,8 @@ class ClausesExplorer(Explorer):
             scene = Scene("Proving…")
             scene.text(16, 18, "Proving…", bold=True)
             return scene
-        words = f"{proof.status.capitalize()}. {proof.message}".replace("`", "").replace("\n", " ")
-        if proof.panels:
-            scene = side_by_side(proof.panels, words, old="to do", new="done")
-        else:
-            scene = Scene(words)
+        words = f"{proof.status.capitalize()}. {proof.message}"
+        scene = side_by_side(proof.panels, words, old="to do", new="done")
         y = scene.height
         for obligation, _, status in proof.table:
             y += 18

@@ -100,6 +100,8 @@ def bits(row: Board, j: int = 0) -> Explorer:
 
 
 class AdderExplorer(Explorer):
+    """Two rows of bits, `a` and `b`, over the digits of their sum in each column."""
+
     help = "Click a cell of a or b to switch it, or move with the arrow keys and press Enter."
     shape = (2, 16)
 
