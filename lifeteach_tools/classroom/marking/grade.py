@@ -14,15 +14,15 @@ from lifeteach_tools.classroom.homework import homework
 from lifeteach_tools.classroom.homework.worked import worked_notebooks
 from lifeteach_tools.classroom.marking.collecting import layouts
 from lifeteach_tools.classroom.marking.collecting.handin import HandIn
-from lifeteach_tools.classroom.marking.collecting.notebooks import Assignment, title_of
+from lifeteach_tools.classroom.marking.collecting.notebooks import title_of
 from lifeteach_tools.classroom.marking.executing import sandbox
 from lifeteach_tools.classroom.marking.executing.supervise import FULL_DISK, RunSettings
 from lifeteach_tools.classroom.marking.marks import MarkedHandIn, mark
 from lifeteach_tools.classroom.marking.reporting import written_marks
 from lifeteach_tools.classroom.marking.reporting.gradebook import open_gradebook
 from lifeteach_tools.classroom.marking.reporting.outbox import Outbox
-from lifeteach_tools.classroom.marking.reporting.pages import PictureCache, write_pages
-from lifeteach_tools.classroom.marking.reporting.results import ClassResults, page_names
+from lifeteach_tools.classroom.marking.reporting.pages import card, write_pages
+from lifeteach_tools.classroom.marking.reporting.results import ClassResults
 from lifeteach_tools.classroom.marking.syllabus import Syllabus, syllabus_for
 
 
@@ -71,8 +71,8 @@ def grade(options: GradeOptions) -> None:
             downloads.append("gradebook.csv")
         if layout == "moodle":
             downloads.append("feedback.zip")
-        pages = page_names(handins)
-        outbox = Outbox(out, [*downloads, "report.html", *pages.values()], stack)
+        pages = [handin.page for handin in handins]
+        outbox = Outbox(out, [*downloads, "report.html", *pages], stack)
 
         # 2. Run the notebooks.
         settings = run_settings(options, syllabus, module, module_files)
@@ -81,13 +81,12 @@ def grade(options: GradeOptions) -> None:
             settings.sandbox.description,
         ]
         print(*about, sep="\n", flush=True)
-        pictures = PictureCache()
-        students = mark_all(handins, syllabus, settings, options.jobs, pictures)
+        students = mark_all(handins, syllabus, settings, options.jobs)
 
         # 3. Add up. The written marks are read again, as they may have been saved meanwhile.
         syllabus, remarks = choose_assignments(students, syllabus, bool(options.lessons))
         entered, cautions = written_marks.read(out, syllabus.known_questions)
-        results = ClassResults(students, syllabus, entered, pages)
+        results = ClassResults(students, syllabus, entered)
         remarks += [*cautions, *results.remarks(), *results.changes_since(out / "marks.csv")]
         if strays:
             remarks.append(f"Files that belong to no hand-in: {', '.join(strays)}.")
@@ -96,7 +95,7 @@ def grade(options: GradeOptions) -> None:
         if gradebook:
             remarks += gradebook.fill(results)
             outbox.write("gradebook.csv", bytes(gradebook.sheet))
-        write_pages(results, pictures, outbox, about + remarks, downloads)
+        write_pages(results, outbox, about + remarks, downloads)
         outbox.write("totals.csv", bytes(results.totals_sheet()))
         outbox.write("marks.csv", bytes(results.marks_sheet()))
         for name in outbox.deliver():
@@ -160,17 +159,14 @@ def run_settings(
 
 
 def mark_all(
-    handins: list[HandIn],
-    syllabus: Syllabus,
-    settings: RunSettings,
-    jobs: int | None,
-    pictures: PictureCache,
+    handins: list[HandIn], syllabus: Syllabus, settings: RunSettings, jobs: int | None
 ) -> list[MarkedHandIn]:
     pool = ThreadPoolExecutor(jobs or cores())  # each thread only waits for its process
     try:
         futures = [pool.submit(mark, handin, syllabus, settings) for handin in handins]
         for done, future in enumerate(as_completed(futures), 1):
-            pictures.prepare(future.result())
+            for attempt in future.result().attempts.values():
+                card(attempt.verdict)  # draw its picture now, while others are being marked
             show_progress(done, len(handins))
         return [future.result() for future in futures]
     finally:
@@ -199,12 +195,10 @@ def choose_assignments(
     They are those that the instructor named, with --lessons or --exercises. Failing that, they are
     those that anyone has worked on, or else those that anyone has handed in, or else all.
     """
-    named: set[Assignment] = set(offered.exercises.values()) & {None}
-    if were_named:
-        named |= set(offered.assignments) - {None}
+    named = {each for each in offered.assignments if were_named or each is None}
     counts = Counter(assignment for student in students for assignment in student.worked_on)
     handed_in = {assignment for student in students for assignment in student.handed_in}
-    wanted = named or set(counts) or handed_in or set(offered.assignments) - {None}
+    wanted = named or set(counts) or handed_in or set(offered.assignments)
     chosen = [assignment for assignment in offered.assignments if assignment in wanted]
     remarks = [f"Marked: {', '.join(map(title_of, chosen))}."]
     doubtful = [

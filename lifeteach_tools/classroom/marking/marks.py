@@ -67,10 +67,9 @@ def collect_writing(book: Notebook, syllabus: Syllabus, marked: MarkedHandIn) ->
         earlier = marked.written.get(label, [])
         differing = [other for other in earlier if signature(other.text) != signature(answer.text)]
         marked.written[label] = [*differing, answer]
-        if question := syllabus.known_questions.get(label):
-            marked.worked_on.add(question.assignment)
-        else:
-            marked.unknown.add(label)
+        marked.worked_on.add(syllabus.known_questions[label].assignment)
+    labels = {cell.answers for cell in book.cells if cell.answers}
+    marked.unknown |= labels - syllabus.known_questions.keys()
     is_being_marked = not book.assignments or book.assignments & set(syllabus.assignments)
     if other_prose and is_being_marked:
         marked.other_prose += other_prose
@@ -95,23 +94,25 @@ def choose_attempt(
 
     An answer that passes in any copy earns the mark. Otherwise the last copy's is shown.
     """
-    tried = [(run, attempt) for run in runs if (attempt := attempt_in(run, name))]
-    begun = [(run, attempt) for run, attempt in tried if attempt.verdict.status != "not attempted"]
+    tried = {run: attempt for run in runs if (attempt := attempt_in(run, name))}
+    begun = [run for run in tried if tried[run].verdict.status != "not attempted"]
     # A helper of this name in another lesson's notebook gives way to the answer in its own.
     meant = []
-    for run, attempt in begun:
-        if assignments := answered_for(run.book, attempt):
+    for run in begun:
+        if assignments := answered_for(run.book, tried[run]):
             marked.worked_on |= assignments
-            meant.append((run, attempt))
+            meant.append(run)
 
     doubts: list[str] = []
-    if tried:
-        candidates = meant or begun or tried
-        passing = [(run, attempt) for run, attempt in candidates if attempt.verdict]
-        run, attempt = (passing or candidates)[-1]
+    if candidates := meant or begun or list(tried):
+        passing = [run for run in candidates if tried[run].verdict]
+        run = (passing or candidates)[-1]
+        attempt = tried[run]
         books = [run.book]
         doubts += doubts_about(attempt, run)
-        if len({(other.source, other.verdict.status) for _, other in meant}) > 1:
+        # An answer that came from another file, by `%run`, has no source here to compare.
+        answers = [tried[other] for other in meant if tried[other].source]
+        if len({(answer.source, answer.verdict.status) for answer in answers}) > 1:
             doubts.append(f"has different answers in two notebooks: {run.book.name} was marked")
     elif all(run.is_finished for run in runs):
         attempt = unjudged(name, "not attempted", "No answer was found.")

@@ -47,17 +47,18 @@ class Syllabus:
 
 def syllabus_for(lessons: list[Lesson], homework: list[Path]) -> Syllabus:
     """Cover these lessons, or else all, and the homework with these worked notebooks."""
-    questions: dict[str, Question] = {}
-    offered: list[Assignment] = []
-    for path in notebooks.worked_lessons():
-        questions |= {q.label: q for q in questions_in(path, lesson_of(path))}
-        if any(sets(lesson_of(path), name) for name in EXERCISES):
-            offered.append(lesson_of(path))
+    questions = {
+        question.label: question
+        for path in notebooks.worked_lessons()
+        for question in questions_in(path, lesson_of(path))
+    }
+    everything: list[Assignment] = [*map(lesson_of, notebooks.worked_lessons()), None]
+    offered = [each for each in everything if any(sets(each, name) for name in EXERCISES)]
     for lesson in lessons:
         if lesson not in offered:
             raise ValueError(
                 f"There is nothing to mark in {title_of(lesson)}. "
-                f"Choose from {', '.join(map(str, offered))}."
+                f"Choose from {', '.join(map(str, filter(None, offered)))}."
             )
     asked_in: dict[str, Path] = {}
     for path in homework:
@@ -68,9 +69,9 @@ def syllabus_for(lessons: list[Lesson], homework: list[Path]) -> Syllabus:
                     f"{asked_in[question.label]} and {path} both ask a question {question.label}. "
                     "Give one another label, or give each homework a folder of its own."
                 )
-    chosen = [lesson for lesson in offered if lesson in lessons or not lessons]
+    chosen = [each for each in offered if each in [*lessons, None] or not lessons]
     set_cells = notebooks.our_signatures() | notebooks.signatures_in(homework)
-    return Syllabus([*chosen, None], questions, set_cells)
+    return Syllabus(chosen, questions, set_cells)
 
 
 def questions_in(path: Path, assignment: Assignment) -> Iterator[Question]:

@@ -50,7 +50,7 @@ def written_in(
         if text.strip():
             cells_under[label].append(replace(cell, source=text))
     answers = {
-        label: WrittenAnswer(book.name, cells, code_for(syllabus.known_questions.get(label), book))
+        label: WrittenAnswer(book.name, cells, code_for(syllabus.known_questions[label], book))
         for label, cells in cells_under.items()
         if label
     }
@@ -73,7 +73,7 @@ def labelled_cells(
         begins = set(heading.groups()) if heading else set()
         if cell.is_code:
             begins = cell.defined & book.checked
-        if cell.answers:
+        if cell.answers in questions:
             label = cell.answers
         elif question := question_asked_in(cell, questions):
             label = question.label
@@ -115,7 +115,7 @@ def students_part(cell: NotebookCell, set_cells: set[str]) -> str:
     return text
 
 
-def code_for(question: Question | None, book: Notebook) -> list[str]:
+def code_for(question: Question, book: Notebook) -> list[str]:
     """Return the student's cells for each exercise that a question names in backticks."""
-    named = set(map(exercise_of, re.findall(r"`(\w+)", question.text if question else "")))
+    named = set(map(exercise_of, re.findall(r"`(\w+)", question.text)))
     return [cell.source for cell in book.code if cell.defined & named]

@@ -111,6 +111,12 @@ def test_a_column_that_names_a_student_is_not_taken_for_groups(tmp_path):
     assert column(with_sheet(tmp_path, moodle(Ann_1=GOOD, Bo_2=BAD), sheet), 3) == ["1", "0"]
 
 
+def test_blind_participants_are_not_taken_for_groups(tmp_path):
+    sheet = "Identifier,Status,Grade,Maximum Grade\nParticipant 1,-,,6\nParticipant 2,-,,6\n"
+    result = with_sheet(tmp_path, moodle(Participant_1=GOOD, Participant_2=BAD), sheet)
+    assert column(result, 2) == ["1", "0"] and "group" not in result.said
+
+
 def test_a_canvas_export_is_filled_in_by_id_and_loses_the_other_assignments(tmp_path):
     blank = CANVAS.format("", "")
     assert '"Lab 1 (70)", "Lab 2 (71)"' in with_sheet(tmp_path, ANNS, blank, code=1).said

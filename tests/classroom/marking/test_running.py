@@ -122,6 +122,13 @@ def test_answers_that_need_the_rest_of_their_notebook(tmp_path, in_process):
     assert "flip_bit: not attempted" in page
 
 
+def test_the_student_s_helpers_are_shown_but_not_our_imports(tmp_path, in_process):
+    helper = "def f(a, n): return n == 3 + len(lt.new_board(0, 0))  # as lifeteach says"
+    book = notebook("import lifeteach as lt", helper, HELPED, CHECK)
+    page = grade(tmp_path, {"ann.ipynb": book}).page("students/ann.html")
+    assert [pre.text for pre in page.find(id="lives").select("details pre")] == [HELPED, helper]
+
+
 def test_an_unchanged_answer_is_checked_once(tmp_path, in_process, monkeypatch):
     monkeypatch.setattr(session, "checked", checked := MagicMock(wraps=session.checked))
     grade(tmp_path, {"ann.ipynb": notebook("T = [(0, 3)]", TABLE, CHECK, CHECK)})

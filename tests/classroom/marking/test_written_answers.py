@@ -70,6 +70,7 @@ MINE = text_cell("Mine.")
     [
         ({}, {}),
         ({"answer": saying("Mine.")}, {"9C": "Mine."}),
+        ({"answer": lambda _: [text_cell("**Your answer to 9c** (10 marks) So.")]}, {"9C": "So."}),
         ({"answer": typed_on("\nMine.")}, {"9C": "Mine."}),
         ({"answer": then(MINE, MINE)}, {"9C": "Mine.\n\nMine."}),
         ({"question": then(MINE)}, {"9C": "Mine."}),

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
+from textwrap import shorten
 from urllib.parse import quote
 
 from lifeteach_tools.classroom.marking.collecting import notebooks
@@ -28,7 +29,7 @@ REPOSITORY = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class HandIn:
     student: str  # or a group's name. No two hand-ins have the same.
     id: str = ""  # as the learning system knows them
@@ -36,6 +37,7 @@ class HandIn:
     notes: list[str] = field(default_factory=list)
     is_clone: bool = False  # of a git repository
     is_anonymous: bool = False
+    page: str = ""  # where its feedback goes, in the output folder
 
     @property
     def key(self) -> str:
@@ -73,8 +75,10 @@ class HandIn:
         elif self.is_clone and not worked_on:
             notes.append("The clone's lessons are untouched. Was the work committed and pushed?")
         if others:
-            more = f" and {len(others) - 30} more" if len(others) > 30 else ""
-            notes.append(f"Also handed in, and not marked: {', '.join(others[:30])}{more}.")
+            notes.append(
+                f"Also handed in: {shorten(', '.join(others), 1000)}. Such files get no marks, "
+                "although a notebook's code can use them."
+            )
         return books, self.notes + notes
 
     def unpacked(self, notes: list[str]) -> list[SubmittedFile]:
@@ -110,7 +114,7 @@ def files_beside(notebook: SubmittedFile, files: list[SubmittedFile]) -> dict[st
     except beside `work-1.ipynb`, which was handed in together with the second copy.
     """
     folder = notebook.name[: notebook.name.rfind("/") + 1]
-    as_named: dict[str, bytes] = {}
+    found: dict[str, bytes] = {}
     room = MAX_BYTES_BESIDE
     for file in sorted(files, key=lambda file: file.is_notebook):  # these are large, so go last
         name = file.name.removeprefix(folder)
@@ -119,10 +123,9 @@ def files_beside(notebook: SubmittedFile, files: list[SubmittedFile]) -> dict[st
                 data = file.read()
                 if len(data) <= room:
                     room -= len(data)
-                    as_named[name] = data
+                    found[name] = data
 
-    found = dict(as_named)
-    for name, data in as_named.items():
+    for name, data in list(found.items()):
         original = COPY_NUMBER.sub("", NOTEBOOK_ENDING.sub(".ipynb", name))
         came_together = COPY_NUMBER.findall(name) == COPY_NUMBER.findall(notebook.name)
         if came_together or original not in found:

@@ -10,6 +10,7 @@ import unicodedata
 import zipfile
 from collections import Counter, defaultdict
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ TITLES = {
 }
 # A loose file that is taken for somebody's hand-in, although it is no notebook.
 DOCUMENT = re.compile(r"(?!index\.|readme\.).*\.(pdf|docx?|py|html?|zip|rar|7z)$", re.I)
+RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)
 COPY_ENDING = re.compile(r"( *\(\d+\)| - copy| copy|-copy\d+)+$")
 
 
@@ -86,17 +88,14 @@ def is_wrapped(files: list[SubmittedFile], is_zipped: bool) -> bool:
     numbered = tuple(path.stem for path in handout.lessons() if path.stem != handout.PRACTICAL)
     if not inner or any(not file.is_in_folder and file.name.startswith(numbered) for file in inner):
         return False  # our lessons under their own names are one student's folder
-    entries = defaultdict(list)
-    for file in inner:
-        entries[file.parts[0]].append(file)
-    return is_zipped or overlap(list(entries.values())) or is_wrapped(inner, is_zipped)
+    return is_zipped or overlap(inner) or is_wrapped(inner, is_zipped)
 
 
-def overlap(entries: list[list[SubmittedFile]]) -> bool:
-    """Say whether two of these hold the same exercise, as two students' work would."""
+def overlap(files: list[SubmittedFile]) -> bool:
+    """Say whether two top-level files or folders hold one exercise, as two students' work would."""
     seen: set[str] = set()
-    for files in entries:
-        books, _ = HandIn("", files=files).open()
+    for _, entry in groupby(files, key=lambda file: file.parts[0]):  # they are sorted by name
+        books, _notes = HandIn("", files=list(entry)).open()
         exercises = {name for book in books for name in book.exercises}
         if exercises & seen:
             return True
@@ -142,7 +141,7 @@ def is_canvas(files: list[SubmittedFile]) -> bool:
     misfits = set()
     for file in files:
         if fields := fields_in("canvas", file):
-            files_of[fields["id"]].append([file])
+            files_of[fields["id"]].append(file)
             names_of[fields["id"]].add(fields["name"])
         elif is_entry(file):
             misfits.add(file.parts[0])
@@ -156,7 +155,7 @@ def is_canvas(files: list[SubmittedFile]) -> bool:
     if lesson_numbers == users and len(set.union(*names_of.values())) == 1:
         return False  # one "name", such as lab, and numbers that are all a lesson's
     # A user may hand a lesson in twice. But if most files are such, they are several students'.
-    repeaters = {user for user in users if len(files_of[user]) > 1 and overlap(files_of[user])}
+    repeaters = {user for user, own in files_of.items() if len(own) > 1 and overlap(own)}
     repeats = sum(len(files_of[user]) for user in repeaters)
     is_suspect = repeaters & lesson_numbers or repeats > 2 * len(repeaters) or repeaters == users
     return not (is_suspect and 2 * repeats > sum(map(len, files_of.values())))
@@ -210,7 +209,9 @@ def sort_out(files: list[SubmittedFile], layout: str, folder: str) -> Download:
             continue
         handin.files.append(SubmittedFile(parts or file.parts, file.open))
     tell_apart(found, layout)
-    return Download(layout, sorted(found.values(), key=lambda h: h.student.casefold()), strays)
+    handins = sorted(found.values(), key=lambda handin: handin.student.casefold())
+    name_pages(handins)
+    return Download(layout, handins, strays)
 
 
 def named_after(name: str, handins: list[HandIn]) -> HandIn | None:
@@ -237,9 +238,25 @@ def tell_apart(found: dict[str, HandIn], layout: str) -> None:
                 if is_shared:
                     handin.student = entry
             elif layout != "plain":
-                handin.notes.append(f"{entry} has no {TITLES[layout]} ID in its name.")
+                handin.notes.append(
+                    f"{entry} has no {TITLES[layout]} ID in its name, so its feedback must be "
+                    "handed back separately."
+                )
     keys: Counter[str] = Counter()
     for handin in found.values():  # two names can differ only in how an accent is encoded
         keys[handin.key] += 1
         if keys[handin.key] > 1:
             handin.student += f" ({keys[handin.key]})"
+
+
+def name_pages(handins: list[HandIn]) -> None:
+    """Name each student's page, so that it is safe and theirs alone on any file system."""
+    taken = set()
+    for handin in handins:
+        stem = name = re.sub(r"[^\w-]+", "_", handin.student).strip("_-")[:50] or "student"
+        copy = 1
+        while name.casefold() in taken or RESERVED_ON_WINDOWS.fullmatch(name):
+            copy += 1
+            name = f"{stem}_{copy}"
+        taken.add(name.casefold())
+        handin.page = f"students/{name}.html"

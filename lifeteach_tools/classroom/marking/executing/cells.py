@@ -77,6 +77,13 @@ class CellStatement:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
     @property
+    def imports_lifeteach(self) -> bool:
+        match self.node:
+            case ast.ImportFrom(str(module)) | ast.Import([ast.alias(module), *_]):
+                return module.startswith("lifeteach")
+        return False
+
+    @property
     def is_def(self) -> bool:
         return isinstance(self.node, ast.FunctionDef)
 
@@ -91,10 +98,10 @@ class CellStatement:
     @cached_property
     def is_stub(self) -> bool:
         """Whether it is an exercise's function as it was handed out."""
-        if not isinstance(self.node, ast.FunctionDef):
-            return False
-        body = self.node.body[1:] if ast.get_docstring(self.node) else self.node.body
-        return len(body) == 1 and ast.unparse(body[0]).startswith("raise NotImplementedError")
+        match self.node:
+            case ast.FunctionDef(body=[only] | [ast.Expr(ast.Constant()), only]):  # a docstring
+                return isinstance(only, ast.Raise) and "NotImplementedError" in self.reads
+        return False
 
     def is_as_written(self, scope: dict[str, object]) -> bool:
         """Say whether its text tells all about what it made: a function, or an unchanged table."""
@@ -124,18 +131,16 @@ def compile_cells(cells: list[CodeCell]) -> None:
             lines = [f"{line}\n" for line in source.split("\n")]
             linecache.cache[file] = (len(source), None, lines, file)  # the prover reads it there
             for node in tree.body:
-                first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+                first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
                 text = "".join(lines[first - 1 : node.end_lineno]).rstrip()
                 if cell.source.lstrip().startswith("%%"):
                     text = cell.source
                 is_shown = False
+                part: ast.Module | ast.Expression = ast.Module([node], [])
                 if node is tree.body[-1] and isinstance(node, ast.Expr) and text[-1:] != ";":
                     is_shown = True
-                    code = compile(
-                        ast.Expression(node.value), file, "eval", flags, dont_inherit=True
-                    )
-                else:
-                    code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+                    part = ast.Expression(node.value)
+                code = compile(part, file, "eval" if is_shown else "exec", flags, dont_inherit=True)
                 # `from __future__ import annotations` holds for all later cells.
                 flags |= code.co_flags & __future__.annotations.compiler_flag
                 cell.statements.append(CellStatement(node, code, text, is_shown))

@@ -55,7 +55,8 @@ def start(code: str) -> dict[str, object]:
     sys.modules["__main__"] = ModuleType("__main__")
     scope = vars(sys.modules["__main__"])
     for name, value in PROVIDED.items():
-        if not re.search(rf"def {name}\b", code):  # ours must not stand in for their answer
+        # Ours must not stand in for their answer, even if its cell does not compile.
+        if not re.search(rf"def {name}\b", code):
             scope[name] = value
     if "get_ipython" in code:
         from lifeteach_tools.classroom.marking.executing import magics

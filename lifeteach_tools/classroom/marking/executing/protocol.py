@@ -15,6 +15,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from lifeteach_tools.checker.verdict import Verdict
+from lifeteach_tools.classroom.marking.executing.cells import CodeCell
 
 
 class Ending(StrEnum):
@@ -27,7 +28,7 @@ class Ending(StrEnum):
 
 @dataclass
 class Job:
-    cells: list[tuple[int, str, bool]]  # each code cell's number, source and `is_demonstration`
+    cells: list[CodeCell]  # not yet compiled
     exercises: list[str]  # those to report on
     cases: dict[str, bytes]  # by exercise: its cases and correct results, pickled
     homework: Path | None  # the instructor's module

@@ -55,7 +55,7 @@ class Session:
     def __init__(self, job: Job, tell: Callable[..., None]) -> None:
         self.job = job
         self.tell = tell
-        self.cells = [CodeCell(*cell) for cell in job.cells]
+        self.cells = job.cells
         self.scope = kernel.start("\n".join(cell.source for cell in self.cells))
         self.running: RunningStatement | None = None
         self.is_second_run = False
@@ -153,8 +153,9 @@ class Session:
 
     def is_answer(self, name: str, cell: CodeCell, statement: CellStatement) -> bool:
         """Neither our stub, nor an import of our function, takes the place of a student's."""
-        if statement.is_import and "lifeteach" in statement.text:
-            return not (name in self.answers or name in kernel.PROVIDED or "*" in statement.text)
+        if statement.imports_lifeteach:
+            is_star = not statement.binds  # `import *` names nothing
+            return not (name in self.answers or name in kernel.PROVIDED or is_star)
         return not (statement.is_stub or cell.is_demonstration)
 
     def report_error(self, cell: CodeCell, error: BaseException, lost: list[CellStatement]) -> None:
@@ -240,7 +241,9 @@ class Session:
         if when and name in self.wanted:
             if verdict:
                 self.passed.add(name)
-            helpers = "\n\n".join(text for text in reversed(used) if "lifeteach" not in text)
+            helpers = "\n\n".join(
+                s.text for s in reversed(statements[1:]) if not s.imports_lifeteach
+            )
             uses = sorted({read for statement in statements for read in statement.reads})
             attempt = Attempt(verdict, when, source[:5000], helpers[:10_000], uses)
             try:

@@ -26,6 +26,7 @@ from lifeteach_tools.checker.evidence import cases_of
 from lifeteach_tools.checker.registry import Exercise
 from lifeteach_tools.checker.verdict import Verdict
 from lifeteach_tools.classroom.marking.collecting.notebooks import Notebook
+from lifeteach_tools.classroom.marking.executing.cells import CodeCell
 from lifeteach_tools.classroom.marking.executing.protocol import Attempt, CellError, Ending, Job
 from lifeteach_tools.classroom.marking.executing.sandbox import WORKER, Sandbox, environment
 from lifeteach_tools.course.exercises import EXERCISES
@@ -51,7 +52,7 @@ class RunSettings:
     stopping: threading.Event = field(default_factory=threading.Event)  # set by Ctrl+C
 
 
-@dataclass
+@dataclass(eq=False)
 class NotebookRun:
     """What happened in one notebook."""
 
@@ -122,7 +123,7 @@ def job_for(book: Notebook, settings: RunSettings) -> Job:
     }
     return Job(
         [
-            (k, cell.source, cell.is_demonstration)
+            CodeCell(k, cell.source, cell.is_demonstration)
             for k, cell in enumerate(book.cells)
             if cell.is_code
         ],

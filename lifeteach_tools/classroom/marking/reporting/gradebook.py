@@ -71,17 +71,15 @@ class Gradebook(ABC):
                 f"The totals are out of {results.out_of:g} and have not been scaled, but "
                 f"{file}'s maximum is {maximum:g}."
             )
-        handins = [marked.handin for marked in results.students]
-        totals = {marked.handin.key: results.total(marked) for marked in results.students}
-        matched = self.match(handins)
+        totals = {marked.handin: results.total(marked) for marked in results.students}
+        matched = self.match(list(totals))
         absent = []
         for student in self.students:
             if student.id in matched:
-                self.enter(student, totals[matched[student.id].key], maximum)
+                self.enter(student, totals[matched[student.id]], maximum)
             else:
                 absent.append(student.title)
-        used = {handin.key for handin in matched.values()}
-        if unused := [handin.student for handin in handins if handin.key not in used]:
+        if unused := [handin.student for handin in totals if handin not in matched.values()]:
             self.notes.append(f"Handed in, but not in {file}: {'; '.join(unused)}.")
         if absent:
             self.notes.append(
@@ -160,10 +158,8 @@ class MoodleWorksheet(Gradebook):
                         f"{student.title} has been left unchanged, because the hand-in with that "
                         f"ID is named {handin.student}. If it is theirs, enter its total by hand."
                     )
-        others = [
-            k for k in range(len(self.headings)) if k not in (self.column, *self.name_columns)
-        ]
-        groups = (self.by_group(k, handins) for k in group_columns or others)
+        # In another language, the group is in some column between the name and the grade.
+        groups = (self.by_group(k, handins) for k in group_columns or range(2, self.column))
         members = max(groups, key=hand_ins_in, default={})
         if members and hand_ins_in(members) >= hand_ins_in(individuals):
             self.notes.append("These are groups' hand-ins, so each member has their group's total.")
@@ -193,12 +189,13 @@ class CanvasExport(Gradebook):
             )
         assignments = [k for k, h in enumerate(self.headings) if ASSIGNMENT_HEADING.fullmatch(h)]
         wanted = self.pick(chosen, assignments)
+        heading = self.headings[wanted]
         # Canvas imports every such column, so an old copy of one would undo newer marks.
         for k in reversed(range(len(self.headings))):
             if k != wanted and (k in assignments or self.headings[k].startswith("Override ")):
                 for row in (self.headings, *self.sheet.rows):
                     del row[k]
-        (self.column,) = (k for k, h in enumerate(self.headings) if ASSIGNMENT_HEADING.fullmatch(h))
+        self.column = self.headings.index(heading)
 
         key = self.columns_called("id")[0]
         name_columns = self.columns_called("student", "lastname", "firstname")
@@ -244,7 +241,7 @@ def likeness_to_headings(row: list[str]) -> tuple[bool, int]:
 
 
 def hand_ins_in(matched: dict[str, HandIn]) -> int:
-    return len({handin.key for handin in matched.values()})
+    return len(set(matched.values()))
 
 
 def as_folder_name(group: str) -> str:

@@ -18,6 +18,7 @@ import jinja2
 from markupsafe import Markup
 
 from lifeteach_tools.checker.registry import entry_for
+from lifeteach_tools.classroom.marking.collecting.handin import HandIn
 from lifeteach_tools.classroom.marking.collecting.notebooks import title_of
 from lifeteach_tools.classroom.marking.marks import MarkedHandIn
 from lifeteach_tools.classroom.marking.reporting.outbox import Outbox
@@ -25,31 +26,17 @@ from lifeteach_tools.classroom.marking.reporting.results import ClassResults, ex
 from lifeteach_tools.course.exercises import Verdict
 from lifeteach_tools.pictures.results import drawn, prose, verdict_html
 
+# Students share their mistakes, and so their pictures. Each is drawn once, and kept by its text.
+PICTURES: dict[str, str] = {}
 
-class PictureCache:
-    """Draws each picture once. Students share their mistakes, and so their pictures."""
 
-    MOST_KEPT = 400
-
-    def __init__(self) -> None:
-        self.kept: dict[str, str] = {}
-
-    def card(self, verdict: Verdict) -> str:
-        """Return a verdict as the HTML that a notebook shows."""
-        key = "\n".join(map(str, verdict.panels))
-        picture = self.kept.get(key, "")
-        if key not in self.kept:
-            with suppress(Exception):  # a student's strange result must not stop the class's pages
-                picture = drawn(verdict.panels)
-            if len(self.kept) < self.MOST_KEPT:
-                self.kept[key] = picture
-        return verdict_html(verdict, picture)
-
-    def prepare(self, student: MarkedHandIn) -> None:
-        """Draw a student's pictures while others are being marked, and not all at the end."""
-        for attempt in student.attempts.values():
-            if len(self.kept) < self.MOST_KEPT:
-                self.card(attempt.verdict)
+def card(verdict: Verdict) -> str:
+    """Return a verdict as the HTML that a notebook shows."""
+    text = "\n".join(map(str, verdict.panels))
+    with suppress(Exception):  # a student's strange result must not stop the class's pages
+        if text not in PICTURES:
+            PICTURES[text] = drawn(verdict.panels)
+    return verdict_html(verdict, PICTURES.get(text, ""))
 
 
 class SharedMistake(NamedTuple):
@@ -59,21 +46,16 @@ class SharedMistake(NamedTuple):
 
 
 def write_pages(
-    results: ClassResults,
-    pictures: PictureCache,
-    outbox: Outbox,
-    remarks: list[str],
-    downloads: list[str],
+    results: ClassResults, outbox: Outbox, remarks: list[str], downloads: list[str]
 ) -> None:
-    environment = templates(pictures)
-    environment.globals["results"] = results
+    environment = templates(results)
 
     def page(template: str, **values: object) -> bytes:
         html = environment.get_template(f"{template}.html.j2").render(values)
         return html.encode(errors="replace")
 
     for student in results.students:
-        outbox.write(results.pages[student.handin.key], page("student", student=student))
+        outbox.write(student.handin.page, page("student", student=student))
     for question in results.questions:
         outbox.write(f"written/{question.label}.html", page("question", question=question))
     mistakes = shared_mistakes(results)
@@ -86,12 +68,12 @@ def write_pages(
         with zipfile.ZipFile(data, "w") as archive:
             for student in results.students:
                 if student.handin.id:
-                    entry = zipfile.ZipInfo(f"{moodle_folder(student)}/feedback.html")
+                    entry = zipfile.ZipInfo(f"{moodle_folder(student.handin)}/feedback.html")
                     archive.writestr(entry, page("feedback", student=student), zipfile.ZIP_DEFLATED)
         outbox.write("feedback.zip", data.getvalue())
 
 
-def templates(pictures: PictureCache) -> jinja2.Environment:
+def templates(results: ClassResults) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -99,8 +81,9 @@ def templates(pictures: PictureCache) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals["results"] = results
     environment.filters.update(
-        card=giving_markup(pictures.card),
+        card=giving_markup(card),
         prose=giving_markup(prose),
         markdown=giving_markup(markdown),
         address=lambda path: quote(path, errors="replace"),
@@ -124,10 +107,9 @@ def markdown(text: str, trusted: bool = False) -> str:
 
 def section_to_read(verdict: Verdict) -> str:
     """Return the heading in the lessons that explains a verdict's mistake, if there is one."""
-    try:
+    with suppress(ValueError):  # it has no known mistake
         return entry_for(verdict.mistake or "", verdict.exercise).section
-    except ValueError:  # it has no known mistake
-        return ""
+    return ""
 
 
 def shared_mistakes(results: ClassResults) -> list[SharedMistake]:
@@ -142,8 +124,7 @@ def shared_mistakes(results: ClassResults) -> list[SharedMistake]:
     return sorted(mistakes, key=lambda mistake: (not mistake.name, -len(mistake.students)))
 
 
-def moodle_folder(student: MarkedHandIn) -> str:
+def moodle_folder(handin: HandIn) -> str:
     """Moodle splits this name at its underscores to find the ID."""
-    handin = student.handin
     name = re.sub(r"[_\\]", " ", handin.student.removesuffix(f" {handin.id}"))
     return f"{name}_{handin.id}_assignsubmission_file"

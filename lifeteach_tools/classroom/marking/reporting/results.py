@@ -1,12 +1,11 @@
 """The class's results: each student's total and notes, and the sheets that list them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
-from lifeteach_tools.classroom.marking.collecting.handin import HandIn
 from lifeteach_tools.classroom.marking.collecting.notebooks import signature
 from lifeteach_tools.classroom.marking.marks import MarkedHandIn
 from lifeteach_tools.classroom.marking.reporting import sheets
@@ -15,27 +14,10 @@ from lifeteach_tools.classroom.marking.reporting.written_marks import WrittenMar
 from lifeteach_tools.classroom.marking.syllabus import Question, Syllabus
 from lifeteach_tools.course.exercises import EXERCISES
 
-RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)
-
 
 def exercise_title(name: str) -> str:
     exercise = EXERCISES[name]
     return f"{exercise.label} ({exercise.called})" if exercise.label else exercise.called
-
-
-def page_names(handins: list[HandIn]) -> dict[str, str]:
-    """Name each student's page, by key, so that it is safe and theirs alone on any file system."""
-    pages = {}
-    taken = set()
-    for handin in handins:
-        stem = name = re.sub(r"[^\w-]+", "_", handin.student).strip("_-")[:50] or "student"
-        copy = 1
-        while name.casefold() in taken or RESERVED_ON_WINDOWS.fullmatch(name):
-            copy += 1
-            name = f"{stem}_{copy}"
-        taken.add(name.casefold())
-        pages[handin.key] = f"students/{name}.html"
-    return pages
 
 
 @dataclass
@@ -43,11 +25,11 @@ class ClassResults:
     students: list[MarkedHandIn]
     syllabus: Syllabus
     entered: WrittenMarks
-    pages: dict[str, str]  # from `page_names`
 
     def __post_init__(self) -> None:
         self.exercises = self.syllabus.exercises
         self.questions = self.syllabus.questions
+        self.unknown = sorted({name for student in self.students for name in student.unknown})
         # A question counts once somebody has a mark for it. Until then, it may not have been set.
         begun = {label for (_, label), entry in self.entered.items() if entry.mark is not None}
         self.counted = [question for question in self.questions if question.label in begun]
@@ -68,10 +50,6 @@ class ClassResults:
 
     def total(self, student: MarkedHandIn) -> float:
         return round(sum(self.points(student)) + sum(filter(None, self.written_marks(student))), 6)
-
-    def unmarked(self, student: MarkedHandIn) -> list[Question]:
-        answered = [question for question in self.questions if question.label in student.written]
-        return [question for question in answered if self.entry(student, question).mark is None]
 
     def notes(self, student: MarkedHandIn) -> list[str]:
         """List all the reasons for a human to look at a hand-in."""
@@ -100,18 +78,24 @@ class ClassResults:
 
     def remarks(self) -> Iterator[str]:
         """Yield what the instructor should know about the class as a whole."""
-        if unknown := {name for student in self.students for name in student.unknown}:
+        if self.unknown:
             yield (
-                f"Not marked, because no such exercise is known: {', '.join(sorted(unknown))}. "
-                "For a homework of your own, give its module with --exercises."
+                f"Not marked, because no such exercise is known: {', '.join(self.unknown)}. "
+                "Somebody may have handed in the wrong notebook. If not, give your homework's "
+                "module with --exercises, and keep its solutions/ folder beside it."
             )
-        labels = {question.label for question in self.questions}
-        for (key, label), entry in self.entered.items():
-            if entry.mark is not None and not (key in self.pages and label in labels):
+        unmatched = dict(self.entered)
+        unmarked = 0
+        for student, question in product(self.students, self.questions):
+            entry = unmatched.pop((student.handin.key, question.label), WrittenMark())
+            if entry.mark is None and question.label in student.written:
+                unmarked += 1
+        for (key, label), entry in unmatched.items():
+            if entry.mark is not None:
                 yield f"{entry.place} has a mark, but matches nothing marked now: {key}, {label}."
-        if count := sum(len(self.unmarked(student)) for student in self.students):
+        if unmarked:
             yield (
-                f"Written answers with no mark yet, and so in no total: {count}. Enter marks in "
+                f"Written answers with no mark yet, and so in no total: {unmarked}. Enter marks in "
                 'written-marks.csv, save it as "CSV UTF-8", and run this command again.'
             )
 
@@ -134,7 +118,7 @@ class ClassResults:
     def rows_to_enter(self) -> list[list[str | float]]:
         """List the rows that no sheet of written marks has yet."""
         # A sheet is never replaced, so forgetting --exercises must not leave one of the lessons'.
-        if any(s.unknown for s in self.students) and not any(s.worked_on for s in self.students):
+        if self.unknown and not any(student.worked_on for student in self.students):
             return []
         return [
             [s.handin.student, q.label, "", q.marks, "", version_of(s, q), s.handin.key]
@@ -161,7 +145,7 @@ class ClassResults:
                 *self.written_marks(student),
                 self.total(student),
                 self.out_of,
-                self.pages[student.handin.key],
+                student.handin.page,
             ]
             for student in self.students
         )
