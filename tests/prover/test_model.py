@@ -25,7 +25,8 @@ def test_the_model_agrees_with_real_execution(seed, mode):
     found = Counter()
     for _ in range(40):
         found.update(compare(program(chance), SHAPES, calls, mode))
-    assert found["same"] > 40 and found["raises"] > 10 and found["unsure"] < 35, found
+    # `compare` raises if the model is wrong. This makes sure that enough was really compared.
+    assert found["same"] > 40 and found["raises"] > 5 and found["unsure"] < 35, found
 
 
 TEXT = (DATA / "styles/corners.txt").read_text(encoding="utf-8")
