@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 
 from lifeteach_tools.running.watchdog import HAS_THREADS, Watchdog
 
-Tracer = Callable[[FrameType, str, Any], Any]  # as `sys.settrace` takes
+Tracer = Callable[[FrameType, Any, Any], Any]  # frame, event and argument, for `sys.settrace`
 MAX_PRINTED = 600  # characters kept from one call
 
 # A widget's callback can run on another thread while a cell is running. Whatever swaps a global,

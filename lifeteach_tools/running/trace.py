@@ -9,7 +9,7 @@ import copy
 import inspect
 import sys
 import traceback
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -125,14 +125,14 @@ class Trace(Watcher):
 
     @cached_property
     def needed(self) -> dict[int, set[str]]:
-        """For each head's moment, the variables whose values the rest of the run goes on to use."""
-        later: dict[Call, set[str]] = {}
+        """For each head's moment, the live variables: those whose values the run goes on to use."""
+        later: dict[Call, set[str]] = defaultdict(set)
         found = {}
         for moment in reversed(self.moments):
             if moment.statement:
                 read, assigned = moment.call.outline.uses(moment.statement)
                 assigned = assigned | assigned_beside(moment.statement, moment.values)
-                later[moment.call] = later.get(moment.call, set()) - assigned | read
+                later[moment.call] = (later[moment.call] - assigned) | read
             if moment.head:
                 found[moment.head.moment] = later[moment.call]
         return found

@@ -162,6 +162,11 @@ def test_a_students_own_clause_means_the_variable_that_it_names():
     assert answers(stepper) == [True, False]
 
 
+def test_a_broken_clause_gives_the_row_before_the_column():
+    stepper = lt.stepper(lt.step_in_place, BLINKER, [lambda old, c, r: not old[r][c]])
+    assert "row 2, column 1" in stepper.scene.description
+
+
 def test_a_row_in_which_nothing_was_saved_is_not_said_to_come_from_the_board():
     made = "above = np.zeros(width, dtype=bool)"
     stepper = lt.stepper(variant(("left = 0", f"{made}\n        left = 0")), BLINKER, at=(3, 2))

@@ -90,6 +90,11 @@ def test_no_one_token_slip_gets_a_correct_value_blamed(line):
         for k in view.stops["cell"]:
             shown = {wording(check.clause) for check in view.checks(k)[1]}
             assert shown <= set(map(wording, lt.INVARIANT))
+        for cell, span in view.analysis.spans:  # and no other variable stands in for the sums
+            values = view.moments[span.start].values
+            _, checks = check_given(view.analysis, span.start, lt.INVARIANT[3:])
+            for name, check in zip(("left", "middle"), checks, strict=True):
+                assert not check.is_broken or values[name] != true_values(OLD, *cell)[name]
 
 
 def edited(source, *edits):

@@ -1,7 +1,6 @@
 """Life's view of a traced run: the board, the saved row, the three columns and the invariant."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from lifeteach.board import Cell, cells_of
 from lifeteach.invariant import cell
 from lifeteach_tools.course.invariant.analysis import StepAnalysis, WrongValue
 from lifeteach_tools.course.invariant.checking import check_fitted, check_given
-from lifeteach_tools.course.invariant.guesses import Quantity, RowGuess
+from lifeteach_tools.course.invariant.guesses import Quantity, RowGuess, columns_of
 from lifeteach_tools.course.phrases import counted
 from lifeteach_tools.pictures import style
 from lifeteach_tools.pictures.grids import grid
@@ -45,8 +44,10 @@ class LifeView(View):
         self.carries_cells = in_place and any(guess.has_cells for guess in guesses)
 
         self.cell_stops = [(cell, self._stop_in(span)) for cell, span in analysis.spans]
-        rows = groupby(self.cell_stops, lambda stop: stop[0][0])
-        self.stops["row"] = [*(next(row)[1] for _, row in rows), self.last]
+        row_stops: dict[int, int] = {}  # the first in each row
+        for (i, _), k in self.cell_stops:
+            row_stops.setdefault(i, k)
+        self.stops["row"] = [*row_stops.values(), self.last]
         self.stops["cell"] = [*(k for _, k in self.cell_stops), self.last]
         if given or (given is None and self.carries_cells):
             due = {span.start for _, span in analysis.spans}
@@ -66,7 +67,8 @@ class LifeView(View):
             moment = self.moments[k]
             arrays = [self.run.canvas, *(moment.arrays.get(row.variable) for row in self.rows)]
             roles = self.analysis.intent.roles[moment.statement].values()
-            if any(array in arrays for array, _ in moment.writes) or any(r.is_count for r in roles):
+            overwrites = any(array in arrays for array, _ in moment.writes)
+            if overwrites or any(role.is_count for role in roles):
                 return k
         return span[-1]
 
@@ -166,9 +168,7 @@ class LifeView(View):
         if np.isin(cells, (0, 1)).all():
             cells = cells.astype(bool)
         moment = self.moments[k]
-        reads = [
-            (0, at[-1]) for each, at in moment.reads if each is moment.arrays.get(row.variable)
-        ]
+        reads = [(0, c) for c in columns_of(row, moment, moment.reads)]
         marks = {
             "saved": list(np.ndindex(cells.shape)),
             "read": reads if self.shows_source else [],
@@ -227,5 +227,8 @@ def _draw_sum(
 
 
 def _where_to_look(breach: Breach) -> str:
-    places = [f"{AXES.get(name.lstrip('_'), name)} {at}" for name, at in breach.at.items()]
+    """Say where a clause is false: the row first, in whatever order the clause asked for them."""
+    at = {name.lstrip("_"): index for name, index in breach.at.items()}
+    names = sorted(at, key=lambda name: name != "r")
+    places = [f"{AXES.get(name, name)} {at[name]}" for name in names]
     return f"Look at {', '.join(places)}." if places else ""

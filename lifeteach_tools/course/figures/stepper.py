@@ -10,7 +10,7 @@ from lifeteach import guards
 from lifeteach.public import bare
 from lifeteach_tools.course.figures.life_view import LifeView
 from lifeteach_tools.course.invariant.analysis import analyse
-from lifeteach_tools.course.invariant.recognising import is_meant_for_life
+from lifeteach_tools.course.invariant.recognising import is_meant_for_life, resembles_life
 from lifeteach_tools.course.invariant.refutations import MAX_SIDE, NAMES
 from lifeteach_tools.course.invariant.runs import required_arguments
 from lifeteach_tools.prover.clauses import as_clauses, needs, require_names
@@ -133,7 +133,7 @@ def _life_view(
     is_said_to_be_life = "step" in function.__name__ or clauses or isinstance(at, tuple)
     # Whoever asks what is wrong may have a step too faulty to behave like Life.
     is_faulty_life = at == "wrong" and (is_meant_for_life(function, None) or analysis.intent.sums)
-    if not (is_said_to_be_life or is_faulty_life or analysis.resembles_life):
+    if not (is_said_to_be_life or is_faulty_life or resembles_life(analysis)):
         return None
     variables = [name for loop in loops_of(function) for name in loop.variables]
     require_names(clauses or (), [*NAMES, *variables])

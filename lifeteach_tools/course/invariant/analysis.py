@@ -15,9 +15,8 @@ from lifeteach import life
 from lifeteach.board import Board, Cell, cells_of
 from lifeteach_tools.course.invariant.fitting import Fit, fit_loop
 from lifeteach_tools.course.invariant.formulas import Formula, Observation
-from lifeteach_tools.course.invariant.guesses import Quantity, RowGuess, observe_row
+from lifeteach_tools.course.invariant.guesses import Quantity, RowGuess, columns_of, observe_row
 from lifeteach_tools.course.invariant.intent import Intent, uses_in
-from lifeteach_tools.course.invariant.recognising import behaves_like_life, has_the_rule
 from lifeteach_tools.course.invariant.runs import HeadState, StepRun, sample_runs
 from lifeteach_tools.course.invariant.sweeps import Term, cells_worked_on, find_sweeps
 from lifeteach_tools.course.phrases import alive_or_dead, counted
@@ -93,9 +92,14 @@ class StepAnalysis:
     @cached_property
     def spans(self) -> list[tuple[Cell, range]]:
         """Each stretch of work on one cell, and its moments."""
-        groups = groupby(range(len(self.cells)), key=self.cells.__getitem__)
-        spans = [(cell, list(moments)) for cell, moments in groups if cell]
-        return [(cell, range(moments[0], moments[-1] + 1)) for cell, moments in spans]
+        spans = []
+        start = 0
+        for cell, stretch in groupby(self.cells):
+            stop = start + len(list(stretch))
+            if cell:
+                spans.append((cell, range(start, stop)))
+            start = stop
+        return spans
 
     @cached_property
     def sweeps_as_in_lesson(self) -> bool:
@@ -120,23 +124,17 @@ class StepAnalysis:
         if not (last := self.last_head(k)):
             return entries
         fit, state = last
-        array = now.arrays.get(row.variable)
         since = self.trace.moments[state.head.moment : k] if self.cells[k] else []
-        written = {at[-1] for moment in since for each, at in moment.writes if each is array}
+        written = {c for moment in since for c in columns_of(row, moment, moment.writes)}
         is_judged = self.is_faulty and (self.cells[k] is not None or k == state.head.moment)
         for guess in _row_guesses(fit, state):
             places = observe_row(fit.sweep, state, row) if guess.quantity == row else []
             for entry, (distance, place) in zip(entries, places, strict=False):
                 # An entry that this turn has written should hold what the next head will expect.
-                formula = guess.formula(distance - (place.j in written))
-                sources = [
-                    near for near in formula.cells if self.run.has_cell(0, place.j + near.across)
-                ]
-                rows = {place.i + near.down for near in sources}
-                entry.row = rows.pop() if len(rows) == 1 else None
+                formula = guess.formula(distance - 1 if place.j in written else distance)
                 entry.is_wrong = is_judged and place.value != formula.value(place)
-                if self.is_faulty and not _has_been_saved(array, place.j, k):
-                    entry.row = None
+                if not self.is_faulty or _has_been_saved(now.arrays.get(row.variable), place.j, k):
+                    entry.row = _source_row(formula, place)
         return entries
 
     @cached_property
@@ -188,7 +186,8 @@ class StepAnalysis:
         if not run.error:
             found = dict.fromkeys(cells_of(run.result != run.new), len(moments) - 1)
         for cell, span in self.spans[:-1] if run.error else self.spans:
-            if run.canvas.at(span.stop)[cell] == run.canvas.states[-1][cell] != run.new[cell]:
+            final = run.canvas.states[-1][cell]
+            if final != run.new[cell] and run.canvas.at(span.stop)[cell] == final:
                 writes = (k for k in span if (run.canvas, cell) in moments[k].writes)
                 found[cell] = max(writes, default=span[-1])
         for cell, k in found.items():
@@ -205,22 +204,22 @@ class StepAnalysis:
         verb = "stay" if self.run.old[cell] == self.run.new[cell] else "become"
         return f"had {count}, so it should {verb} {alive_or_dead(self.run.new[cell])}"
 
-    @property
-    def resembles_life(self) -> bool:
-        """Whether this is an attempt at Life, and not some other work on a board."""
-        largest = max(self.samples, key=lambda run: run.old.size, default=self.run)
-        if self.run.is_correct or self.run.error or largest.error:
-            return True
-        return has_the_rule(self.function) or behaves_like_life(largest)
-
 
 def analyse(function: FunctionType, *boards: Board) -> StepAnalysis:
+    """Analyse a step, for a caller that has no time limits of its own."""
     with limited(SECONDS, 3 * SECONDS) as limits:
         return StepAnalysis(limits, function, *boards)
 
 
 def _row_guesses(fit: Fit, state: HeadState) -> list[RowGuess]:
     return [guess for guess in fit.guesses if isinstance(guess, RowGuess) and guess.applies(state)]
+
+
+def _source_row(formula: Formula, place: Observation) -> int | None:
+    """Return the one row that a formula's cells are in. Padding, beside the board, has none."""
+    cells = [near for near in formula.cells if place.run.has_cell(0, place.j + near.across)]
+    rows = {place.i + near.down for near in cells}
+    return rows.pop() if len(rows) == 1 else None
 
 
 def _has_been_saved(row: Storage | None, c: int, k: int) -> bool:

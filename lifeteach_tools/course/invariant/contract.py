@@ -257,16 +257,15 @@ def _prove_unaided(function: FunctionType, budget: Budget) -> Proof:
 
     fitted = fitting.fit(function)
     proof = attempt(fitted)
-    if not proof:  # a guess that fails is dropped, so it means nothing that the others are kept
-        proof.table = [
-            row._replace(result="unknown")
-            if row.obligation in OF_CLAUSES and row.result == "holds"
-            else row
-            for row in proof.table
-        ]
-    if proof or proof.at_fault == "code":
+    if proof:
         return proof
-    if first is not None and first.cause == "code wrong":
+    # A guess that fails is dropped, so it means nothing that the others are kept.
+    for k, row in enumerate(proof.table):
+        if row.obligation in OF_CLAUSES and row.result == "holds":
+            proof.table[k] = row._replace(result="unknown")
+    if proof.at_fault == "code":
+        return proof
+    if first is not None and first.at_fault == "code":
         return first
     if budget.spent():
         return proof

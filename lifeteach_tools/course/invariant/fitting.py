@@ -41,7 +41,7 @@ Fitter = Callable[[Sweep, Quantity, Sequence[HeadState]], Guess | None]
 
 @dataclass
 class Fit:
-    """The guesses for one loop."""
+    """The guesses for one loop, and the `clauses` of the invariant that they make."""
 
     sweep: Sweep
     guesses: list[Guess]
@@ -165,6 +165,7 @@ def fit_with_exceptions(sweep: Sweep, quantity: Quantity, fitter: Fitter) -> lis
 
 
 def fit_number(sweep: Sweep, quantity: Quantity, states: Sequence[HeadState]) -> Guess | None:
+    """Find the one formula that a number equals in all these states."""
     formula = fit_formula([observe(sweep, state, quantity) for state in states])
     return NumberGuess(quantity=quantity, formula=formula) if formula else None
 

@@ -18,6 +18,7 @@ from lifeteach_tools.course.invariant.runs import HeadState, turn_name
 from lifeteach_tools.course.invariant.sweeps import Edge, Sweep, Term, compiled, usual_value
 from lifeteach_tools.prover.clauses import Clause
 from lifeteach_tools.running.source import define, names_in
+from lifeteach_tools.running.trace import Entry, Moment
 from lifeteach_tools.stepper.variables import is_array
 
 LENGTH = "len({})"
@@ -47,6 +48,11 @@ class Quantity(NamedTuple):
 
 def is_row(value: object) -> TypeGuard[Iterable[object]]:
     return is_array(value) or isinstance(value, tuple)
+
+
+def columns_of(row: Quantity, moment: Moment, entries: Iterable[Entry]) -> list[int]:
+    """Among the entries that a moment reads or writes, find those of one saved row."""
+    return [index[-1] for array, index in entries if array is moment.arrays.get(row.variable)]
 
 
 def observe(sweep: Sweep, state: HeadState, quantity: Quantity) -> Observation:
@@ -203,8 +209,9 @@ def counter_clauses(sweep: Sweep) -> Iterator[Clause]:
 def none_clauses(sweep: Sweep) -> Iterator[Clause]:
     """Describe each variable that starts as None, to tell the first turn from the others."""
     for first in sweep.ends[:1]:
+        at_first = list(map(first.has, sweep.states))
         for name in sweep.states[0].moment.values:
-            if all((s.values.get(name, 0) is None) == first.has(s) for s in sweep.states):
+            if [state.values.get(name, 0) is None for state in sweep.states] == at_first:
                 words = f"`{name}` is None just when {first}"
                 yield as_clause(sweep, words, f"({name} is None) == ({first.code})")
 

@@ -27,7 +27,13 @@ from lifeteach_tools.course.invariant.formulas import (
     fit_formula,
     old_cells,
 )
-from lifeteach_tools.course.invariant.guesses import Guess, NumberGuess, Quantity, RowGuess
+from lifeteach_tools.course.invariant.guesses import (
+    Guess,
+    NumberGuess,
+    Quantity,
+    RowGuess,
+    columns_of,
+)
 from lifeteach_tools.course.invariant.runs import HeadState, StepRun
 from lifeteach_tools.course.invariant.sweeps import Sweep, Sweeps, cells_worked_on
 from lifeteach_tools.running.trace import Moment
@@ -88,11 +94,12 @@ class Intent:
     def invariant(self, sweep: Sweep) -> Fit:
         """Return the invariant that a faulty loop over the cells was meant to keep."""
         rows, numbers = carried(sweep)
-        saved = [guess for row in rows if (guess := _saved_row(sweep, row, len(rows) == 1))]
+        # The lesson's method has one row, and saves into it a cell at a time.
+        is_lessons = len(rows) == 1 and not _is_replaced_whole(sweep, rows[0])
+        saved = [guess for row in rows if (guess := _saved_row(sweep, row, is_lessons))]
         sums = list(self._carried_sums(sweep))
-        unexplained = []
-        if not saved and len(rows) == 1 and _is_updated_by_entry(sweep, rows[0]):
-            unexplained += rows
+        # These look like the lesson's variables, although the fault hides what they hold.
+        unexplained = rows if is_lessons and not saved else []
         if not sums and {Quantity("left"), Quantity("middle")} <= set(numbers):
             unexplained += numbers
         return Fit(sweep, saved + sums, unexplained=unexplained)
@@ -174,41 +181,41 @@ def _count(observations: list[Observation]) -> Formula | None:
     return meant if meant.is_count else None
 
 
-def _saved_row(sweep: Sweep, row: Quantity, is_only_row: bool) -> Guess | None:
-    """Say what a carried row should hold: old cells of this row, then of the one before."""
+def _saved_row(sweep: Sweep, row: Quantity, is_lessons: bool) -> Guess | None:
+    """Say what a carried row should hold: old cells of this row, then of the one before.
+
+    Only a row that is used as the lesson's is can be held to a claim that it does not keep.
+    """
     pad, lag = _layout(sweep, row)
     this_row = old_cells((0, -pad))
     last_row = old_cells((-sweep.down, -pad))
     match fit_with_exceptions(sweep, row, fit_row):
         case [RowGuess(passed=passed, ahead=ahead) as found, *_]:
             holds_old_cells = passed in (this_row, last_row) and ahead in (this_row, last_row)
-            if holds_old_cells and not (is_only_row and _uses_a_wrong_start(sweep, found)):
+            if holds_old_cells and not (is_lessons and _uses_a_wrong_start(sweep, found)):
                 return found  # it fits every run, so nothing in this row will be blamed
     entries = [as_number(entry) for state in sweep.states for entry in row.entries(state.values)]
-    is_as_in_lesson = is_only_row and _writes_in_step(sweep) and _is_updated_by_entry(sweep, row)
-    if is_as_in_lesson and set(entries) <= {0, 1}:
+    if is_lessons and _writes_in_step(sweep) and set(entries) <= {0, 1}:
         return RowGuess(quantity=row, passed=this_row, ahead=last_row, split=lag * sweep.across)
     return None
 
 
-def _is_updated_by_entry(sweep: Sweep, row: Quantity) -> bool:
-    """Say whether a row is saved a cell at a time or never, and not replaced between rows."""
-    if _lags(sweep, row):
-        return True
-    return not any(
+def _is_replaced_whole(sweep: Sweep, row: Quantity) -> bool:
+    """Say whether a row changes only between rows of the board, as with `above = current`."""
+    changes = any(
         state.run is before.run and row.entries(state.values) != row.entries(before.values)
         for before, state in pairwise(sweep.states)
     )
+    return changes and not _lags(sweep, row)
 
 
 def _lags(sweep: Sweep, row: Quantity) -> set[int]:
     """Say how far from entry j turn j writes to a row."""
     return {
-        index[-1] - sweep.column.at(state)
+        c - sweep.column.at(state)
         for state in sweep.states
         for moment in _turn(state)
-        for array, index in moment.writes
-        if array is moment.arrays.get(row.variable)
+        for c in columns_of(row, moment, moment.writes)
     }
 
 
@@ -219,11 +226,14 @@ def _layout(sweep: Sweep, row: Quantity) -> tuple[int, int]:
     row, and (0, -1) for a step that saves each cell a turn late.
     """
     spare = min(len(row.entries(state.values)) - state.values["_width"] for state in sweep.states)
-    paddings = range(spare + 1)
     lags = _lags(sweep, row)
-    is_steady = len(lags) == 1 and lags <= {-sweep.across, *paddings}
-    lag = lags.pop() if is_steady else len(paddings[1:]) // 2
-    return lag if lag in paddings else 0, lag
+    lag = lags.pop() if len(lags) == 1 else None
+    if lag is not None and 0 <= lag <= spare:
+        return lag, lag
+    if lag == -sweep.across:
+        return 0, -sweep.across
+    pad = max(spare, 0) // 2  # its writes are no guide, so expect the same padding at each end
+    return pad, pad
 
 
 def _turn(state: HeadState) -> Iterator[Moment]:

@@ -6,11 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from lifeteach.invariant import INVARIANT
+from lifeteach_tools.course.invariant.analysis import StepAnalysis
 from lifeteach_tools.course.invariant.runs import StepRun
 from lifeteach_tools.running.loops import loops_of
 from lifeteach_tools.running.source import defaults, family, parameters
 
-LEAST_LEAD = 0.35  # see `behaves_like_life`: a correct step has 2, and unrelated work about 0
+LEAST_LEAD = 0.35  # see `_behaves_like_life`: a correct step has 2, and unrelated work about 0
 
 
 def is_meant_for_life(function: Callable[..., object], invariant: object) -> bool:
@@ -25,13 +26,17 @@ def is_meant_for_life(function: Callable[..., object], invariant: object) -> boo
     return has_cells and (is_named_so or not _numbers_tested(function).isdisjoint({3, 4}))
 
 
-def has_the_rule(function: Callable[..., object]) -> bool:
-    """Say whether a function or its helper tests for 2 and 3, or, counting the cell, 3 and 4."""
-    tested = _numbers_tested(function)
-    return 3 in tested and (2 in tested or 4 in tested)
+def resembles_life(analysis: StepAnalysis) -> bool:
+    """Look for signs of Life in a function that has been given to the stepper, and in its runs."""
+    largest = max(analysis.samples, key=lambda run: run.old.size, default=analysis.run)
+    if analysis.run.is_correct or analysis.run.error or largest.error:
+        return True
+    # The rule tests for 2 and 3, or for 3 and 4 if the cell counts itself.
+    tested = _numbers_tested(analysis.function)
+    return tested >= {2, 3} or tested >= {3, 4} or _behaves_like_life(largest)
 
 
-def behaves_like_life(run: StepRun) -> bool:
+def _behaves_like_life(run: StepRun) -> bool:
     """Say whether, among cells that began alike, those that Life makes alive more often live."""
     returned = run.trace.outcome.value
     is_board = getattr(returned, "shape", None) == run.old.shape

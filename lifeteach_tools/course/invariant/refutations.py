@@ -196,6 +196,7 @@ class LifeWording(Wording):
         return super().clause_name(fault)
 
     def test(self, wrong: Failure) -> str:
+        """Say in a sentence what a run with a wrong result did."""
         (board,) = wrong.args
         size = f"{len(board)} x {len(board[0])} board"
         name = f"the {size} `{as_text(board, '/')}`" if board.size <= 40 else f"a {size}"
@@ -205,14 +206,14 @@ class LifeWording(Wording):
             did = "does nothing, because it uses `yield`"
         elif wrong.final is None:
             did = f"raises {type(wrong.error).__name__}"
-        elif (
-            isinstance(wrong.final["result"], np.ndarray)
-            and (self.board(wrong.final) == board).all()
-        ):
+        elif self._only_returns(wrong.final, board):
             did = "returns a board, and leaves the one that it was given as it was"
         else:
             did = f"gets cell {tuple(wrong.broken[0].breach.at.values())} wrong"
         return f"In a test on {name} it {did}."
+
+    def _only_returns(self, final: Variables, old: Board) -> bool:
+        return isinstance(final["result"], np.ndarray) and np.array_equal(self.board(final), old)
 
     def board(self, state: Variables) -> Board:
         """Find the board, which a function that is only called may know by another name."""
@@ -225,7 +226,8 @@ class LifeWording(Wording):
         """Return the cell that the lesson's loops are about to do."""
         if not visit or not self.as_in_lesson:
             return 0, 0
-        return visit.state["i"], visit.state["j"] if visit.loop == self.loops[1] else 0
+        j = visit.state["j"] if visit.loop == self.loops[1] else 0
+        return visit.state["i"], j
 
     def story(self, fault: Failure) -> list[str]:
         height, width = fault.args[0].shape
@@ -247,7 +249,7 @@ class LifeWording(Wording):
         (old,) = fault.args
         at = self.cell_of(fault.before)
         entries = [index for _, breach in fault.broken for _, index in breach.entries]
-        broke = at
+        broke = at  # the cell at which a clause is false, if it is about one
         if entries:
             *row, column = entries[0]  # an entry of `above` has no row
             broke = (row[0] if row else at[0], column)

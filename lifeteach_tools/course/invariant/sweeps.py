@@ -80,9 +80,11 @@ class Sweep:
 
     def changes(self, value: Callable[[HeadState], float]) -> bool:
         """Say whether a turn of this loop ever changes a value. A NaN counts as no change."""
-        return any(b.head.turn and abs(value(a) - value(b)) > 0 for a, b in pairwise(self.states))
+        turns = (pair for pair in pairwise(self.states) if pair[1].head.turn)
+        return any(abs(value(after) - value(before)) > 0 for before, after in turns)
 
     def moves(self, term: Term) -> bool:
+        """Say whether a turn of this loop ever changes an index."""
         return self.changes(term.at)
 
     @cached_property
