@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lifeteach_tools.prover.model.specification import Shape as Shape
+from lifeteach_tools.prover.model.specification import Shape
+from lifeteach_tools.running.values import Arguments
 
 SMALLEST = 1500  # how many of the smallest inputs are offered
 RANDOM = 300  # and how many random ones after them
@@ -16,6 +17,7 @@ FIRST_LETTER = ord("a")  # in a string, the entry 0 stands for "a", 1 for "b", a
 
 
 def _allows(shape: Shape, n: int) -> bool:
+    """Say whether a number can be an entry of this shape."""
     if shape.container is str:
         return 0 <= n < 26
     if shape.kind in (bool, np.bool_):
@@ -40,12 +42,12 @@ def sides(value: Any) -> tuple[int, ...]:
     return (len(value),) if isinstance(value, str) else np.shape(value)
 
 
-def size(args: Sequence[Any]) -> int:
+def size(args: Arguments) -> int:
     """Measure an input: how many entries its lists have, plus how far its numbers are from 0."""
     return sum(prod(sides(arg)) if sides(arg) else abs(int(arg)) for arg in args)
 
 
-def trials(shapes: Sequence[Shape], constants: Sequence[int]) -> Iterator[tuple[Any, ...]]:
+def trials(shapes: Sequence[Shape], constants: Sequence[int]) -> Iterator[Arguments]:
     """Yield the smallest inputs in order, and then random ones that use the code's own numbers."""
     smallest = chain.from_iterable(_of_weight(shapes, weight) for weight in range(16))
     yield from islice(smallest, SMALLEST)
@@ -70,6 +72,7 @@ def _random(shape: Shape, usual: list[int], pool: Sequence[int], chance: random.
 def _filled(
     shape: Shape, lengths: Sequence[int], pool: Sequence[int], chance: random.Random
 ) -> object:
+    """Make an argument of random entries, which are sometimes sorted, for the sake of searches."""
     entries = chance.choices(pool, k=prod(lengths))
     return made(shape, lengths, sorted(entries) if chance.random() < 0.3 else entries)
 
@@ -97,11 +100,13 @@ def _of_weight(shapes: Sequence[Shape], weight: int) -> Iterator[tuple[object, .
 
 
 def _lengths(shape: Shape, most: int) -> list[tuple[int, ...]]:
+    """List the ways to give a shape sides that add up to no more than `most`."""
     every = product(range(shape.least, most + 1), repeat=shape.dimensions)
     return [lengths for lengths in every if sum(lengths) <= most]
 
 
 def _entries(shape: Shape, count: int, weight: int) -> Iterator[tuple[int, ...]]:
+    """Yield each way to share a weight among so many entries."""
     if count == 0:
         if weight == 0:
             yield ()

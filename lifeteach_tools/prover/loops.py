@@ -56,5 +56,5 @@ def _miscounted(name: str, loops: list[Loop], given: int) -> str:
     return (
         f"`{name}` has {len(loops)} loops (lines {lines}), and you gave clauses for {given}. Give "
         "one list of clauses for each loop, in the order in which they are written, and put those "
-        "lists in a list. For two nested loops, that is `[[outer_clause], [inner_clause]]`."
+        "lists in a list. For two loops, that is `[[first_clause], [second_clause]]`."
     )

@@ -99,6 +99,7 @@ def _fitting(contract: Contract, bits: int) -> Contract | None:
 
 
 def _fits(n: int, half: int) -> bool:
+    """A clause for `requires`, as are `_longer` and `_further` below."""
     return -half <= n < half
 
 
@@ -110,9 +111,10 @@ class Prover:
         self.words = words
         self.contract = tester.contract
         self.counterexamples: Counterexamples | None = None  # once the solver has tried each goal
-        self.bits: int | None = None  # the integers that a number may not fit, if that was all
+        self.bits: int | None = None  # the width that a number may not fit, if only that stopped us
 
     def decide(self) -> Proof:
+        """Give the verdict, with its table and its notes, even if the model has to give up."""
         try:
             try:
                 proof = self.verdict(Verification(self.contract, self.tester.budget))
@@ -129,6 +131,7 @@ class Prover:
         return proof
 
     def verdict(self, verification: Verification) -> Proof:
+        """The solver has tried each goal once. Refute any that it left, or else try harder."""
         counterexamples = self.counterexamples = Counterexamples(verification)
         self.tester.readable = True
         self.tester.stops = all(goal.kind is Kind.EXIT for goal in verification.open)
@@ -166,15 +169,15 @@ class Prover:
     def proved(self, verification: Verification) -> Proof:
         """Make sure that the proof is about something, and that a few real runs agree with it."""
         tester = self.tester
+        tester.proved = True
         tester.stops = True
-        tester.patience["results"] = 0
-        tester.small = -1  # each clause is proved to end, however deeply it calls itself
+        tester.patience["results"] = 0  # a long run is not worth waiting for
         if not tester.allowed and not verification.requires_can_hold():
             return wording.never_allowed()
         with suppress(Undecided):  # a slow test takes nothing away from a proof
             if tester.first(tester.wrong_result, tester.trials(16)):
                 self.counterexamples = None
-                return wording.hides_something()
+                return wording.proved_but_fails_a_test()
         # `result == a * b` is true of any function that counts `b` down to 0 and returns 0.
         other = self.as_passed()
         if other and not pitfalls.used_up(self.contract):
@@ -199,9 +202,9 @@ class Prover:
                 if wrong and not self.contract.may_require:
                     return self.words.unsupported(error, wrong)
                 if wrong:
-                    return self.refuted(wrong, wrong)
+                    return self.code_or_contract(wrong, wrong)
                 if (fault := self.first_fault()) and fault.broken:
-                    return self.refuted(fault, None)
+                    return self.invariant_or_index(fault)
         return self.words.unsupported(error, None)
 
     def wrong_result(self, trials: list[Arguments]) -> Failure | None:
@@ -213,6 +216,7 @@ class Prover:
         return wrong
 
     def first_fault(self) -> Failure | None:
+        """Find the smallest input on which anything goes wrong, at a loop's head or at the end."""
         trials = self.tester.trials()[:: self.contract.sparse]
         return self.tester.smallest(self.tester.first_fault, trials)
 
@@ -220,11 +224,12 @@ class Prover:
         """Look for a real run that goes wrong: on small inputs, then where the solver points."""
         tester = self.tester
         if wrong := self.wrong_result(tester.trials()):
-            return self.refuted(tester.first(tester.first_fault, [wrong.args]) or wrong, wrong)
+            fault = tester.first(tester.first_fault, [wrong.args])
+            return self.code_or_contract(fault or wrong, wrong)
         if fault := self.first_fault():
-            return self.refuted(fault, None)
+            return self.invariant_or_index(fault)
         # Blame the first measure that no real run has ruled out.
-        counterexamples.choose_measures = {
+        counterexamples.blamed_measures = {
             loop: measures[0] for loop, measures in tester.measures.items() if measures
         }
         small = {goal.key for goal in counterexamples.failing}
@@ -235,22 +240,22 @@ class Prover:
                 if (refutation := self.try_input(*suspect)) is not None:
                     return refutation
         wrong = self.wrong_result(list(self.contract.large()))
-        return self.refuted(wrong, wrong) if wrong else None
+        return self.code_or_contract(wrong, wrong) if wrong else None
 
     def try_input(self, args: Arguments, watch: Watch = early_turns) -> Proof | None:
         """Run the function on an input that the solver suggests, and on others like it."""
         tester = self.tester
         trials = list(filter(tester.allows, [args, *self.contract.like(args)]))
         fault = tester.smallest(partial(tester.first_fault, watch=watch), trials[:9])
-        wrong = self.wrong_result(trials)
-        shown = fault or wrong
-        return self.refuted(shown, wrong) if shown else None
+        if wrong := self.wrong_result(trials):
+            return self.code_or_contract(fault or wrong, wrong)
+        return self.invariant_or_index(fault) if fault else None
 
     def too_weak(self, counterexamples: Counterexamples) -> Proof | None:
         """Find a state that the invariant allows, from which the real code goes wrong."""
         tester = self.tester
         for goal in counterexamples.failing:
-            if goal.kind is Kind.ENDS and goal.loop not in counterexamples.choose_measures:
+            if goal.kind is Kind.ENDS and goal.loop not in counterexamples.blamed_measures:
                 continue  # no measure is left to fail
             example = None if goal.kind is Kind.EXACT else counterexamples.example(goal)
             if not example:
@@ -269,39 +274,41 @@ class Prover:
                     return self.words.too_weak(failure)
         return None
 
-    def refuted(self, fault: Failure, wrong: Failure | None) -> Proof:
-        """Lay the blame for a real run. `wrong` is one whose result is wrong, if there is any."""
-        if not wrong and fault.blames_contract:
-            wrong = fault
-        if not wrong:
-            if isinstance(fault.error, NegativeIndex):
-                return wording.counts_from_the_end(fault.error)
-            return self.false_invariant(fault)
-        if self.contract.may_require and pitfalls.misses_variable(wrong.broken, self.contract):
-            return self.words.misses_variable(wrong)
-        other = self.as_passed() if wrong.kind is Kind.EXIT else None
-        if other and not other.first(other.wrong_result, [wrong.args, *other.trials()]):
-            return self.words.means_the_end(wrong)
-        if other:  # show an input that is wrong whichever was meant
-            either_way = (
-                args for args in other.trials() if other.first(other.wrong_result, [args])
-            )
-            fault = wrong = self.tester.first(self.tester.wrong_code, either_way) or wrong
-        if self.contract.may_require:
-            wrong.requirement = hints.requirement(wrong, self.tester.wrong_result, self.tester)
-        if wrong.refusal:
-            return self.words.refuses_input(wrong)
-        if wrong.blames_contract:
-            return self.words.no_answer(wrong)
-        return self.words.code_wrong(fault, wrong)
-
-    def false_invariant(self, fault: Failure) -> Proof:
+    def invariant_or_index(self, fault: Failure) -> Proof:
+        """Lay the blame for a real run that goes wrong on the way, when no result was wrong."""
+        if fault.blames_contract:
+            return self.code_or_contract(fault, fault)
+        if isinstance(fault.error, NegativeIndex):
+            return wording.counts_from_the_end(fault.error)
         if self.contract.may_require and fault.broken:
             if fault.kind is Kind.START:
                 fault.requirement = hints.requirement(fault, self.tester.first_fault, self.tester)
             else:
                 fault.only_at_exit = hints.only_at_exit(fault, self.tester)
         return self.words.invariant_false(fault)
+
+    def code_or_contract(self, fault: Failure, wrong: Failure) -> Proof:
+        """Blame a wrong result on the code, unless the contract has one of the usual slips.
+
+        `wrong` is a run with that result, and `fault` is the first sign of trouble in such a run.
+        """
+        tester = self.tester
+        if not self.contract.may_require:  # the contract is ours
+            return self.words.code_wrong(fault, wrong)
+        if pitfalls.misses_variable(wrong.broken, self.contract):
+            return self.words.misses_variable(wrong)
+        if wrong.kind is Kind.EXIT and (other := self.as_passed()):
+            if not other.first(other.wrong_result, [wrong.args, *other.trials()]):
+                return self.words.means_the_end(wrong)
+            # Show an input that is wrong whichever was meant.
+            either = (args for args in other.trials() if other.first(other.wrong_result, [args]))
+            fault = wrong = tester.first(tester.wrong_code, either) or wrong
+        wrong.requirement = hints.requirement(wrong, tester.wrong_result, tester)
+        if wrong.refusal:
+            return self.words.refuses_input(wrong)
+        if wrong.blames_contract:
+            return self.words.no_answer(wrong)
+        return self.words.code_wrong(fault, wrong)
 
     def give_up(self, left: list[Goal]) -> Proof:
         """Nothing was found to be wrong, but some goals are not proved."""

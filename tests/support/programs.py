@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lifeteach_tools.prover.inputs import Shape, made
+from lifeteach_tools.prover.inputs import made
+from lifeteach_tools.prover.model.specification import Shape
 
 SHAPES = {
     "n": Shape(int),

@@ -220,6 +220,18 @@ example = (1,)
     "no return": code("`return`", ADD_UP.replace("return total", "")),
     "an empty list is allowed": code("lambda items: len(items) > 0", FIRST),
     "a negative number is allowed": code("lambda n: n >= 0", COUNT_TO),
+    "a whole word is allowed for a letter": code(
+        "lambda letter: len(letter) == 1",
+        """
+def f(word, letter):
+    for each in word:
+        if each == letter:
+            return True
+    return False
+ensures = [lambda word, letter, result: result == (letter in word)]
+example = ("banana", "a")
+""",
+    ),
     "a letter is missed": code("f('a')", COUNT_LETTER.replace("range(len", "range(1, len")),
     "a column is missed": code(
         "[[1]]",
@@ -244,6 +256,41 @@ def f(items):
     ),
     "a guard that asserts": contract(
         "lambda d: d > 0", "def f(n, d):\n assert d > 0\n return n // d\nexample = (7, 2)"
+    ),
+    "a guard in an elif": contract(
+        "lambda n: n >= 0",
+        """
+def f(n):
+    if not isinstance(n, int):
+        raise TypeError("not a number")
+    elif n < 0:
+        raise ValueError("negative")
+    return n
+example = (3,)
+""",
+    ),
+    "a guard with no comparison": contract(
+        "lambda items: len(items) > 0", "def f(items):\n if not items: raise ValueError\n return 0"
+    ),
+    "ensures never stops calling itself": contract(
+        "`if n <= 0`",
+        DOUBLE
+        + """
+def doubled(n):
+    return 2 + doubled(n - 1)
+ensures = [lambda old_n, result: result == doubled(old_n)]
+""",
+    ),
+    "ensures means the list before it was used up": contract(
+        "`old_items`",
+        """
+def f(items):
+    total = 0
+    while items:
+        total += items.pop()
+    return total
+ensures = [lambda items, result: result == sum(items)]
+""",
     ),
     "a search that raises": contract(
         "requires",
@@ -372,6 +419,18 @@ ensures = [lambda result: result >= 0]
 example = (5,)
 """,
     ),
+    "the digits as a string": Slip(
+        "unsupported",
+        "solver",
+        "`n // 10`",
+        COUNT_TO + "requires = [lambda n: n >= 0]\nensures = [lambda result: len(str(result)) > 0]",
+    ),
+    "the size of a set": Slip(
+        "unsupported",
+        "solver",
+        "for p in range(q)",
+        ADD_UP + "ensures = [lambda marks: len(set(marks)) <= len(marks)]",
+    ),
     "any number of arguments": Slip("unsupported", "solver", "`*", "def f(*items):\n return 0"),
     # Nobody is, but the proof must say what it leaves out.
     "requires drops a corner": proved(
@@ -383,6 +442,10 @@ example = (5,)
     ),
     "a loop with no index": proved(
         "", ADD_UP + "invariant = [lambda total, marks, turn: total == sum(marks[:turn])]"
+    ),
+    "one list is appended to another": proved(
+        "`source` and `target`",
+        "def f(source, target):\n target.append(len(source))\nexample = ([1], [2])",
     ),
     "a grid": proved("rows", CLEAR_GRID + "invariant = [[rows_done], [rows_done, row_done]]"),
     "a range that is reversed and may be empty": proved(

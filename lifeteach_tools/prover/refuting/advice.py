@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterable
 
 from lifeteach_tools.prover import inputs
-from lifeteach_tools.prover.clauses import needs, title
+from lifeteach_tools.prover.clauses import Variables, needs, title
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.model.goals import Goal, Kind
-from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
+from lifeteach_tools.prover.refuting.failure import Failure
 from lifeteach_tools.prover.refuting.pitfalls import asked_for
-from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth
+from lifeteach_tools.prover.refuting.reasons import Breach, NegativeIndex, Truth
 from lifeteach_tools.running.compare import same
 from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
@@ -36,6 +36,7 @@ def _forgot_to_return(wrong: Failure) -> bool:
 
 
 def on_code(wrong: Failure, stepper: str) -> list[str]:
+    """`wrong` is a run with a wrong result, and `stepper` is a call that would show it."""
     if wrong.requirement:
         return [
             "If the function is not meant for such an input, it is the contract that must say so: "
@@ -51,17 +52,13 @@ def on_code(wrong: Failure, stepper: str) -> list[str]:
             "If the function is not meant for values of this type, mend `example` instead."
         )
     if wrong.final:
-        lines.append(
-            f"If that result is the one that you meant, mend `ensures` instead.{_not_asked(wrong)}"
-        )
+        hint = _not_asked(needs(wrong.broken[0].claim.clause), wrong.final)
+        lines.append(f"If that result is the one that you meant, mend `ensures` instead.{hint}")
     return lines
 
 
-def _not_asked(wrong: Failure) -> str:
-    """Point out a name that the broken clause of `ensures` may have left out by mistake."""
-    assert wrong.final
-    final = wrong.final
-    asked = needs(wrong.broken[0].claim.clause)
+def _not_asked(asked: list[str], final: Variables) -> str:
+    """Point out a name that a broken clause of `ensures` may have left out by mistake."""
     for name in asked:
         old = f"old_{name}"
         if old in final and old not in asked:
@@ -76,6 +73,7 @@ def _not_asked(wrong: Failure) -> str:
 
 
 def on_refusal(wrong: Failure) -> str:
+    """Advise on a function that raises on purpose, for an input that `requires` allows."""
     if wrong.requirement:
         return f"The function is not meant for such an input, so say that: {_require(wrong)}."
     return (
@@ -85,27 +83,27 @@ def on_refusal(wrong: Failure) -> str:
 
 
 def on_no_answer(wrong: Failure) -> list[str]:
-    error = wrong.broken[0].breach.error
+    """Advise on a clause of `ensures` that gives neither true nor false."""
+    breach = wrong.broken[0].breach
     if wrong.requirement:
         return [
             f"Mend the clause, or if the function is not meant for this input, {_require(wrong)}."
         ]
-    if _forgot_to_return(wrong) and isinstance(error, TypeError):
+    if _forgot_to_return(wrong) and isinstance(breach.error, TypeError):
         return [
             "The function returns nothing here, so `result` is None. If it should return a value, "
             "add the `return`. If it changes a list in place, ask for that list by its name."
         ]
-    if isinstance(error, UnboundLocalError):
+    if isinstance(breach.error, UnboundLocalError):
         return ["The function can return before it sets that variable. Ask for `result` instead."]
-    lines = [on_clause(wrong.broken[0])]
-    if error and wrong.final and wrong.final["result"] is not None:
+    lines = [on_clause(breach)]
+    if breach.error and wrong.final and wrong.final["result"] is not None:
         lines.append("If that is not the result that you meant, it is the code that needs mending.")
     return lines
 
 
-def on_clause(broken: BrokenClause) -> str:
+def on_clause(breach: Breach) -> str:
     """Say how to mend a clause that gives neither true nor false."""
-    breach = broken.breach
     if breach.truth is Truth.RETURNS_NOTHING:
         return (
             "Every path through a clause must `return` true or false. Is a last `return` missing?"
@@ -132,10 +130,14 @@ def on_clause(broken: BrokenClause) -> str:
         )
     if isinstance(breach.error, NameError):
         return "Check the spelling, and give the clause a parameter for each variable that it uses."
-    return "Mend the clause so that it gives true or false here too: test for this case first."
+    return (
+        "Mend the clause so that it gives true or false here too. Test for this case first, as in "
+        "`k == 0 or best == max(values[:k])`."
+    )
 
 
 def on_false_invariant(fault: Failure, stepper: str) -> str:
+    """Advise on a clause, or a measure, that a real run of correct code breaks."""
     if fault.measure:
         return (
             "Give `decreases` a whole number that counts the work still to do. Look at the loop's "
@@ -151,13 +153,14 @@ def on_false_invariant(fault: Failure, stepper: str) -> str:
             "This is the loop's last visit to its head, when it is about to stop. An invariant "
             "must be true then as well, so change the clause to allow for this state."
         )
-    if fault.broken[0].breach.truth is not Truth.FALSE or fault.broken[0].breach.error:
-        return on_clause(fault.broken[0])
-    if fault.kind is Kind.START and fault.loop and fault.loop.parent:
+    breach = fault.broken[0].breach
+    if breach.truth is not Truth.FALSE or breach.error:
+        return on_clause(breach)
+    if fault.kind is Kind.START and fault.loop and (outer := fault.loop.parent):
         return (
             "An inner loop starts afresh on every turn of the outer one, and its invariant must be "
             "true each time. So allow for what the outer loop has done already. Its clauses can "
-            f"ask for `{fault.loop.parent.counter or f'turn_{fault.loop.parent.number}'}`, which "
+            f"ask for `{outer.counter or f'turn_{outer.number}'}`, which "
             "says how far the outer loop has got."
         )
     if fault.kind is Kind.START:
@@ -269,7 +272,7 @@ def on_unknown(goal: Goal, contract: Contract) -> str:
     if any(shape.container for shape in contract.shapes.values()):
         return (
             "The solver does no induction of its own. Try saying the clause one entry at a time, "
-            "with `all(...)`, and in the same form as `ensures`."
+            "with `all(...)`, and give the invariant and `ensures` the same form."
         )
     return (
         "The solver does no induction of its own. Try adding, as a clause, any fact that you "
@@ -278,6 +281,7 @@ def on_unknown(goal: Goal, contract: Contract) -> str:
 
 
 def _is_nonlinear(node: ast.AST) -> bool:
+    """Recognise `a * b` and `n % d`, but not `2 * a` or `n % 10`."""
     match node:
         case ast.BinOp(ast.Constant() | ast.List(), ast.Mult(), _):
             return False

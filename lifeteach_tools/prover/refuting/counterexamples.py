@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from lifeteach_tools.prover.clauses import Variables
 from lifeteach_tools.prover.inputs import FIRST_LETTER, made
 from lifeteach_tools.prover.model.goals import Goal, Kind
 from lifeteach_tools.prover.model.solver import Solver
@@ -39,8 +40,9 @@ from lifeteach_tools.prover.model.symbolic.values import (
 )
 from lifeteach_tools.prover.model.translation import Translation, translate
 from lifeteach_tools.prover.model.verification import Verification, premises
-from lifeteach_tools.prover.refuting.runs import Jump, Visit
+from lifeteach_tools.prover.refuting.runs import Jump, Visit, Watch
 from lifeteach_tools.running.loops import Loop
+from lifeteach_tools.running.values import Arguments
 
 LARGEST = 100_000  # entries in an input that is run for real
 
@@ -49,22 +51,27 @@ class Minimiser(Solver):
     """Fixes one value after another at its least, so that z3's own choices make no difference."""
 
     def value(self, term: Term) -> int:
+        """Work out a term in the last example that was found."""
         return int(self.model.eval(lift(term), model_completion=True).as_long())
 
-    def pin(self, term: Term) -> int:
-        """Fix a term that is not negative. An example must have been found first."""
+    def bisect(self, term: Term, high: int, allows: Callable[[Formula], bool]) -> int:
+        """Fix a term at its least value from 0 to `high`, asking `allows` about each bound."""
         low = 0
-        high = self.value(term)
         while low < high:
             middle = min(2 * low, (low + high) // 2)  # small answers are the likeliest
-            if self.finds_example(term <= middle):
-                high = self.value(term)
+            if allows(term <= middle):
+                high = middle
             else:
                 low = middle + 1
         self.add(term == high)
         return high
 
+    def pin(self, term: Term) -> int:
+        """Fix a term that is not negative. An example must have been found first."""
+        return self.bisect(term, self.value(term), self.finds_example)
+
     def pin_flag(self, condition: Formula, usual: bool) -> bool:
+        """Fix a condition as true or false: as `usual`, if it can be."""
         differs = self.pin(ite(condition, int(not usual), int(usual)))
         return usual != bool(differs)
 
@@ -75,18 +82,7 @@ class Minimiser(Solver):
 
     def least_possible(self, term: Term) -> int | None:
         """Fix a term at the least that cannot be ruled out, unless that is over LARGEST."""
-        if not self.possible(term <= LARGEST):
-            return None
-        low = 0
-        high = LARGEST
-        while low < high:
-            middle = min(2 * low, (low + high) // 2)
-            if self.possible(term <= middle):
-                high = middle
-            else:
-                low = middle + 1
-        self.add(term == low)
-        return low
+        return self.bisect(term, LARGEST, self.possible) if self.possible(term <= LARGEST) else None
 
 
 class Counterexample:
@@ -114,7 +110,7 @@ class Counterexample:
         turns = {}
         for point, turn in zip(self.cut_points, self.turns, strict=True):
             turns[f"turn_{point.loop.number}"] = turn
-            usual = real_state(visits, point.loop, turns)
+            usual = _real_state(visits, point.loop, turns)
             values = {n: self._real(v, point.store, usual.get(n)) for n, v in point.values.items()}
             jumps.append(
                 Jump(point.loop, turn, {n: v for n, v in values.items() if v is not UNSET})
@@ -155,6 +151,7 @@ class Counterexample:
 
 
 def _entry(container: Any, *index: int) -> object:
+    """Look up an entry of a real value, or return None if it has no such entry."""
     try:
         for k in index:
             container = container[k]
@@ -164,10 +161,11 @@ def _entry(container: Any, *index: int) -> object:
 
 
 def _cut_points_before(state: State, goal: Goal) -> list[CutPoint]:
+    """List the loop heads that the model had passed when it came to a goal."""
     return [point for point in state.cut_points if point.goals <= state.goals.index(goal)]
 
 
-def real_state(visits: list[Visit], loop: Loop, turns: dict[str, int]) -> dict[str, Any]:
+def _real_state(visits: list[Visit], loop: Loop, turns: dict[str, int]) -> Variables:
     """Return the state of a real run after as many turns of each loop, or else its first state."""
     states = [visit.state for visit in visits if visit.loop == loop]
     alike = (s for s in states if all(s.get(name, turn) == turn for name, turn in turns.items()))
@@ -180,7 +178,7 @@ class Counterexamples:
     def __init__(self, verification: Verification) -> None:
         self.verification = verification
         self.specification = verification.specification
-        self.choose_measures: dict[Loop, Claim] = {}  # which to blame, where a loop has several
+        self.blamed_measures: dict[Loop, Claim] = {}  # which to blame, where a loop has several
         self.found: list[Goal] = []  # `failing`, or nothing if that has not been worked out
 
     @cached_property
@@ -205,18 +203,16 @@ class Counterexamples:
         """Ask for a state that breaks a goal of the small translation, and is modelled exactly."""
         state = self.small.state
         options = goal.options
-        if goal.kind is Kind.ENDS and goal.loop in self.choose_measures:
+        if goal.kind is Kind.ENDS and goal.loop in self.blamed_measures:
             measures = self.specification.measures[goal.loop]
-            options = [options[measures.index(self.choose_measures[goal.loop])]]
+            options = [options[measures.index(self.blamed_measures[goal.loop])]]
         facts = premises(state, goal.facts, self.verification.kept)
         if goal.kind is not Kind.EXACT:
             earlier = state.goals[: state.goals.index(goal)]
             facts += [each.options[0] for each in earlier if each.kind is Kind.EXACT]
         return Minimiser([*facts, *map(negate, options)], self.verification.budget)
 
-    def large_suspect(
-        self, goal: Goal
-    ) -> tuple[tuple[Any, ...], Callable[[Loop, int], bool]] | None:
+    def large_suspect(self, goal: Goal) -> tuple[Arguments, Watch] | None:
         """If a goal holds for every small input, find the least size and turns where it may not.
 
         Return a blank input of that size, and which turns of a run on it are worth looking at.

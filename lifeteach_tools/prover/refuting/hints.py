@@ -2,9 +2,9 @@
 
 import ast
 from collections.abc import Iterable, Iterator
-from itertools import combinations, islice
+from itertools import combinations
 
-from lifeteach_tools.prover.clauses import as_lambda, holds, title, truth
+from lifeteach_tools.prover.clauses import Variables, as_lambda, holds, title, truth
 from lifeteach_tools.prover.contract import Contract, nodes_of
 from lifeteach_tools.prover.measures import guessed_claim
 from lifeteach_tools.prover.model.specification import Claim
@@ -31,24 +31,8 @@ OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
 def weakness(before: Visit, jumps: list[Jump], real: Run, tester: Tester) -> Weakness:
     """Compare a state that the invariant allows with a real run on the same input."""
     loop = before.loop
-    invariants = tester.contract.invariants
-    outer_turns = [n for n in before.state if n.startswith("turn_") and n != f"turn_{loop.number}"]
-    visits = [v for v in real.visits if v.loop == loop and _agree(v, before, outer_turns)]
-
-    # Find the real visit that has got as far. The solver cannot know how many turns a `while` loop
-    # has taken, so there go by all of its indices, or failing that by the first.
     indices = [name for name in _indices(loop) if type(before.state.get(name)) is int]
-    progress = indices if isinstance(loop.node, ast.While) else ["turn"]
-    alike = (v for names in (progress, progress[:1]) for v in visits if _agree(v, before, names))
-    usual = next((visit.state for visit in alike if progress), {})
-
-    left_early = False
-    if visits and progress and not usual and not real.error:
-        reached = [visit.state.get(progress[0], 0) for visit in visits]
-        beyond = not min(reached) <= before.state[progress[0]] <= max(reached)
-        searches = isinstance(getattr(loop.node, "test", None), ast.BoolOp)  # k < n and a[k] != 0
-        left_early = beyond and (searches or not visits[-1].last)
-
+    usual, left_early = _as_far_as(before, real, indices)
     carried = {
         name: jump.loop  # of nested loops that both change it, the inner one
         for jump in jumps
@@ -56,29 +40,50 @@ def weakness(before: Visit, jumps: list[Jump], real: Run, tester: Tester) -> Wea
         if name in before.state and not jump.loop.starts_afresh(name) and name != jump.loop.counter
     }
     odd = {n: by for n, by in carried.items() if n in usual and not same(before.state[n], usual[n])}
-    asked = asked_for(invariants[loop])
 
     # A bound, an outer loop's clause or a promise may be just what rules this state out.
+    invariants = tester.contract.invariants
     bounds = {each: _true_bounds(each, tester) for each in invariants}
     outer = invariants.get(loop.parent, ()) if loop.parent else ()
     candidates = [*bounds[loop], *outer, *tester.contract.ensures]
     broken = (claim for claim in candidates if truth(claim, before.state) is Truth.FALSE)
     missing = next((claim for claim in broken if _always_held(claim, loop, tester)), None)
-    unstated = {}
-    for each, claims in invariants.items():
-        stated = [*claims, missing] if missing and each == loop else claims
-        unstated[each] = _unstated(bounds[each], stated)
+    if missing in bounds[loop]:
+        bounds[loop].remove(missing)
 
+    asked = asked_for(invariants[loop])
     return Weakness(
         usual=usual,
         odd=odd,
         missing=missing,
-        bounds=unstated,
+        bounds={each: _unstated(bounds[each], invariants[each]) for each in invariants},
         left_early=left_early,
         unmentioned=[name for name in carried if carried[name] == loop and name not in asked],
         index=loop.counter or next(iter(indices), None),
         unreachable=not real.error and len(real.visits) == real.arrivals,
     )
+
+
+def _as_far_as(before: Visit, real: Run, indices: list[str]) -> tuple[Variables, bool]:
+    """Return a real run's state when it has got as far as this, and whether it left before that.
+
+    The state is empty if there is none. The solver cannot know how many turns a `while` loop has
+    taken, so there we go by all of its indices, or failing that by the first.
+    """
+    loop = before.loop
+    outer_turns = [n for n in before.state if n.startswith("turn_") and n != f"turn_{loop.number}"]
+    visits = [v for v in real.visits if v.loop == loop and _agree(v, before, outer_turns)]
+    progress = indices if isinstance(loop.node, ast.While) else ["turn"]
+    if not visits or not progress:
+        return {}, False
+    for names in (progress, progress[:1]):
+        for visit in visits:
+            if _agree(visit, before, names):
+                return visit.state, False
+    reached = [visit.state.get(progress[0], 0) for visit in visits]
+    beyond = not min(reached) <= before.state[progress[0]] <= max(reached)
+    searches = isinstance(getattr(loop.node, "test", None), ast.BoolOp)  # k < n and a[k] != 0
+    return {}, beyond and not real.error and (searches or not visits[-1].last)
 
 
 def _agree(one: Visit, other: Visit, names: list[str]) -> bool:
@@ -102,18 +107,20 @@ def _always_held(claim: Claim, loop: Loop, tester: Tester) -> bool:
 
 def _true_bounds(loop: Loop, tester: Tester) -> list[Claim]:
     """List the usual bounds on a loop's indices, each in the strongest form that always held."""
-    found: list[Claim] = []
+    found = {}
     for forms in _usual_bounds(loop):
-        claims = (guessed_claim(loop, form) for form in forms)
-        found += islice((claim for claim in claims if _always_held(claim, loop, tester)), 1)
-    return found
+        for form in forms:
+            claim = guessed_claim(loop, form)
+            if _always_held(claim, loop, tester):
+                found[form] = claim
+                break
+    return list(found.values())
 
 
 def _unstated(bounds: list[Claim], clauses: Iterable[Claim]) -> list[str]:
     """Write out the bounds that no clause gives. `n >= k >= 0` gives `0 <= k` and `k <= n`."""
     stated = _orderings(clauses)
-    titles = [title(bound.clause) for bound in bounds if not _orderings([bound]) <= stated]
-    return list(dict.fromkeys(titles))
+    return [title(bound.clause) for bound in bounds if not _orderings([bound]) <= stated]
 
 
 def _orderings(claims: Iterable[Claim]) -> set[tuple[str, str]]:
@@ -141,8 +148,9 @@ def _usual_bounds(loop: Loop) -> Iterator[list[str]]:
             case ast.Compare(low, [ast.Lt() | ast.LtE() | ast.NotEq()], [high]) | ast.Compare(
                 high, [ast.Gt() | ast.GtE()], [low]
             ):
-                bound = f"{ast.unparse(low)} <= {ast.unparse(high)}"
-                yield [bound, f"{bound} + 1"]
+                if ast.unparse(low) != "0":  # which the lower bounds above have covered
+                    bound = f"{ast.unparse(low)} <= {ast.unparse(high)}"
+                    yield [bound, f"{bound} + 1"]
     for node in ast.walk(loop.node):
         match node:
             case ast.Subscript(ast.Name(array)):
@@ -157,9 +165,9 @@ def only_at_exit(fault: Failure, tester: Tester) -> bool:
         other = tester.first_fault(args)
         return other if other and other.after and not other.after.last else None
 
-    return bool(fault.after and fault.after.last) and not tester.first(
-        fails_earlier, tester.trials(40)
-    )
+    if not fault.after or not fault.after.last:
+        return False
+    return not tester.first(fails_earlier, tester.trials(40))
 
 
 def requirement(wrong: Failure, test: Test, tester: Tester) -> str | None:
@@ -181,6 +189,7 @@ def requirement(wrong: Failure, test: Test, tester: Tester) -> str | None:
 
 
 def _usual_requirements(contract: Contract) -> list[str]:
+    """List the conditions that beginners most often leave out of `requires`, likeliest first."""
     lists = [name for name, shape in contract.shapes.items() if shape.container]
     strings = [name for name in lists if name not in contract.lists]
     numbers = contract.integers

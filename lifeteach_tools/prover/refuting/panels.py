@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from lifeteach_tools.pictures.indices import index_variables
 from lifeteach_tools.pictures.panel import Panel, corner_around
 from lifeteach_tools.prover.clauses import Variables, needs
 from lifeteach_tools.prover.contract import Contract
@@ -14,7 +16,7 @@ from lifeteach_tools.prover.refuting.failure import Failure
 from lifeteach_tools.running.compare import same
 from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
-from lifeteach_tools.running.source import names_in, parameters
+from lifeteach_tools.running.source import family, names_in, parameters
 
 SPAN = 12  # the most entries that are drawn along one side
 Index = tuple[int, ...]
@@ -28,9 +30,9 @@ def worth_showing(failure: Failure, state: Variables, contract: Contract) -> dic
         if visit and state is visit.state:
             going_on = visit is failure.before and not visit.last
             loop = visit.loop
-            stale = _stale(loop)
-            names = [n for n in loop.variables if n not in stale]
-            names = [n for n in names if not (going_on and loop.starts_afresh(n))]
+            names = [n for n in loop.variables if n not in _stale(loop)]
+            if going_on:
+                names = [n for n in names if not loop.starts_afresh(n)]
             if isinstance(loop.node, ast.For) and not loop.counter:
                 names.append("turn")
     asked = [name for claim, _ in failure.broken for name in needs(claim.clause)]
@@ -82,15 +84,16 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float | np.generic)
 
 
-def _cells(value: object) -> np.ndarray[Any, Any] | None:
+def _cells(value: Any) -> np.ndarray | None:
     """Return a list, a string, a grid or an array as an array, or None if it cannot be drawn."""
-    if isinstance(value, str) or isinstance(value, list) and all(map(_is_number, value)):
+    if not isinstance(value, str | list | np.ndarray) or getattr(value, "ndim", 1) not in (1, 2):
+        return None
+    if isinstance(value, str) or all(map(_is_number, value)):
         return np.array(list(value), object)
-    if isinstance(value, list) and all(type(row) is list for row in value):
-        if len(set(map(len, value))) == 1 and all(_is_number(n) for row in value for n in row):
-            value = np.array(value)
-    if isinstance(value, np.ndarray) and (value.ndim == 1 or value.ndim == 2 and value.size):
-        return value
+    with suppress(ValueError):  # the rows differ in length
+        grid = np.array(value)
+        if grid.ndim == 2 and grid.size:
+            return grid
     return None
 
 
@@ -99,39 +102,34 @@ def _entries(failure: Failure, array: str) -> list[Index]:
     return [at for _, breach in failure.broken for name, at in breach.entries if name == array]
 
 
-def _differences(cells: np.ndarray[Any, Any], usual: np.ndarray[Any, Any] | None) -> list[Index]:
+def _differences(cells: np.ndarray, usual: np.ndarray | None) -> list[Index]:
+    """List the entries that are not as a real run would have them."""
     if usual is None or cells.shape != usual.shape:
         return []
     return list(map(tuple, np.argwhere(cells != usual).tolist()))
 
 
 def _pointers(array: str, variables: Variables, length: int, contract: Contract) -> dict[str, int]:
-    """Find the variables that index an array, or from which such an index is worked out."""
+    """Find the variables that mark a place in an array, as `low`, `middle` and `high` do."""
     names = set()
-    for node in contract.nodes:
-        match node:
-            case ast.Subscript(ast.Name(name), index) if name == array:
-                names |= names_in([index], ast.Load)
-            case ast.For(iter=ast.Name(name)) if name == array:
-                names.add("turn")
-    for node in contract.nodes:
-        if isinstance(node, ast.Assign) and names_in(node.targets, ast.Store) & names:
-            if not any(isinstance(part, ast.Subscript | ast.Tuple) for part in ast.walk(node)):
-                names |= names_in([node.value], ast.Load)  # as `low` and `high` give `middle`
+    for _, tree in family(contract.function):
+        names |= index_variables(tree).get((array, 0), set())
+    for loop in contract.invariants:
+        if isinstance(loop.node, ast.For) and ast.unparse(loop.node.iter) == array:
+            names.add("turn")
     found = {name: variables[name] for name in sorted(names) if type(variables.get(name)) is int}
     return {name: at for name, at in found.items() if -1 <= at <= length}
 
 
 def _panel(
     heading: str,
-    cells: np.ndarray[Any, Any],
+    cells: np.ndarray,
     marks: Mapping[str, Sequence[Index]],
     pointers: dict[str, int],
     numbers: Mapping[str, object],
 ) -> Panel:
     """Draw an array, or the part of a large one around its first mark."""
-    if cells.ndim == 1:
-        cells = np.array([list(cells)], object)
+    cells = np.atleast_2d(cells)  # a list is drawn as row 0, so its entry k becomes (0, k)
     marked = {mark: [(0, *at)[-2:] for at in some] for mark, some in marks.items()}
     spots = [at for some in marked.values() for at in some] + [(0, k) for k in pointers.values()]
     row, column = spots[0] if spots else (0, 0)

@@ -93,13 +93,14 @@ def left_out(contract: Contract) -> dict[str, object]:
 
 
 def written(contract: Contract) -> set[str]:
-    """Name the lists and arrays whose entries the code assigns."""
+    """Name the lists and arrays that the code changes, as by `a[i][j] = 0` or `a.append(0)`."""
     names = set()
     for node in contract.nodes:
-        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
-            while isinstance(node, ast.Subscript):
-                node = node.value
-            names.add(ast.unparse(node))
+        match node:
+            case ast.Subscript(target, _, ast.Store()) | ast.Attribute(
+                target, "append" | "extend" | "insert" | "pop" | "reverse"
+            ):
+                names.add(ast.unparse(target).partition("[")[0])
     return names
 
 
@@ -172,7 +173,8 @@ def _with_elifs(statement: ast.stmt) -> list[ast.stmt]:
 
 def _raised_by(statement: ast.Assert | ast.Raise, error: BaseException, place: Place) -> bool:
     """Say whether a statement raised an error on purpose, and not while working out its test."""
-    on_purpose = (
-        statement.exc if isinstance(statement, ast.Raise) else type(error) is AssertionError
-    )
-    return bool(on_purpose) and statement.lineno == place.number
+    if statement.lineno != place.number:
+        return False
+    if isinstance(statement, ast.Raise):
+        return statement.exc is not None  # a bare `raise` only passes an error on
+    return type(error) is AssertionError

@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -84,6 +84,7 @@ class _StrictArray(np.ndarray):
         return super().__getitem__(not_negative(key))
 
     def __array_wrap__(self, array: Any, context: object = None, scalar: bool = False) -> Any:
+        """Have `sum` and the like give a plain number, and not an array with no dimensions."""
         return array[()] if scalar else array
 
 
@@ -160,15 +161,17 @@ class _FalsePartFinder:
         return False
 
     def function(self, function: Callable[..., object], arguments: dict[str, object]) -> None:
+        """Go into a clause, or into a helper that it calls."""
         if node := definition(function):
             self.scope = surroundings(function) | defaults(function) | arguments
             self.named_parts = {}
-            if not self.block([ast.Return(node.body)] if type(node) is ast.Lambda else node.body):
+            body = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
+            if not self.block(body):
                 self.found.at = {}
                 self.found.part = None
                 self.found.words = "a helper ends without a `return`"
 
-    def block(self, statements: Any) -> bool:
+    def block(self, statements: Sequence[ast.stmt]) -> bool:
         """Run statements, and say whether they reached a `return`."""
         for statement in statements:
             match statement:
@@ -217,6 +220,7 @@ class _FalsePartFinder:
                 yield from self.choices(rest) if rest else [None]
 
     def expression(self, node: ast.expr) -> None:
+        """Go into the part of a false expression that makes it so."""
         match node:
             case ast.BoolOp(ast.And(), parts):
                 self.expression(next(part for part in parts if not self.is_true(part)))
@@ -241,6 +245,7 @@ class _FalsePartFinder:
                 self.describe(node)
 
     def describe(self, node: ast.expr) -> None:
+        """Record a part that cannot be gone into, with the value of each side of a comparison."""
         self.found.words = f"`{as_written(node)}` is {'true' if self.needed(node) else 'false'}"
         sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
         values = {}
@@ -260,13 +265,16 @@ class _FalsePartFinder:
         pairs = zip(self.value(left), self.value(right), strict=False)
         offset = next(k for k, (a, b) in enumerate(pairs) if a != b)
         for side in (left, right):
-            sliced = isinstance(side, ast.Subscript)
-            array = self.value(side.value if isinstance(side, ast.Subscript) else side)
+            key = slice(None)
+            if isinstance(side, ast.Subscript):
+                key = self.key(side)
+                side = side.value
+            array = self.value(side)
             if name := self.array_names.get(id(array)):
-                places = range(len(array))[self.key(side) if sliced else slice(None)]
+                places = range(len(array))[key]
                 self.found.entries.append((name, (places[offset],)))
 
-    def key(self, node: Any) -> Any:
+    def key(self, node: ast.Subscript) -> Any:
         """Work out what is between a subscript's square brackets."""
         return eval(f"_key[{ast.unparse(node.slice)}]", self.scope | {"_key": np.s_})
 

@@ -80,12 +80,13 @@ class Run(Watcher):
     final: dict[str, Any] = field(default_factory=dict)  # what `ensures` sees
 
     def go(self, most_turns: int = MOST_TURNS) -> None:
+        """Call the function, forgetting any earlier call. It is cut off after so many turns."""
         super().__init__(self.followed)
         self.most_turns = most_turns
-        self.arrivals = 0
-        self.visits: list[Visit] = []
+        self.arrivals = 0  # at any loop's head
+        self.visits: list[Visit] = []  # those that were recorded
         self.untested: dict[Turns, Visit] = {}  # a head that is recorded, until its test is made
-        self.jumped: set[Turns] = set()
+        self.jumped: set[Turns] = set()  # the loops that have just been put into a state
         self.negative: NegativeIndex | None = None
         given = dict(zip(parameters(self.function), self.args, strict=False))
         self.olds = {f"old_{n}": value for n, value in (defaults(self.function) | given).items()}
@@ -168,4 +169,5 @@ def _overwrite(target: Any, value: Any) -> None:
 
 
 def _runs_away(frame: FrameType) -> bool:
+    """Say whether a variable has grown too large to go on with, as by squaring on every turn."""
     return any(type(n) is int and n.bit_length() > MOST_BITS for n in frame.f_locals.values())

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import count
 from math import prod
 from types import FrameType
-from typing import TypeVar, cast
+from typing import Literal, TypeVar, cast
 
 from lifeteach_tools.prover import inputs
 from lifeteach_tools.prover.clauses import Variables, breach, truth, value_of
@@ -65,7 +65,8 @@ class Tester:
         self.needs_watching = _needs_watching(contract, self.loops)
         self.readable = False  # whether the model has read the code, which so has no hidden state
         self.stops = False  # whether every loop is proved to stop
-        self.small = SMALL
+        self.proved = False  # and so no clause calls itself for ever
+        # The turns left for long runs, both when looking at results and when looking at heads.
         self.patience = {"results": PATIENT_TURNS, "heads": PATIENT_TURNS}
         self.cut_off: list[Arguments] = []  # inputs of long runs that were not proved endless
         self.too_deep = False  # whether some input went untested because of recursion
@@ -85,7 +86,7 @@ class Tester:
         return given | {f"old_{name}": value for name, value in given.items()}
 
     def allows(self, args: Arguments) -> bool:
-        """Say whether the contract covers an input."""
+        """Say whether the contract covers an input, noting any that `requires` cannot judge."""
         for shape, arg in zip(self.contract.shapes.values(), args, strict=True):
             if shape.least and min(inputs.sides(arg)) < shape.least:
                 return False
@@ -103,17 +104,19 @@ class Tester:
 
     def out_of_reach(self, answers: Iterable[Truth], args: Arguments) -> bool:
         """Say whether a clause called itself too deeply, when the input's size could explain it."""
-        return Truth.TOO_DEEP in answers and inputs.size(args) > self.small
+        return Truth.TOO_DEEP in answers and (self.proved or inputs.size(args) > SMALL)
 
     @cached_property
     def allowed(self) -> list[Arguments]:
+        """List every input that we have to offer and that the contract covers."""
         return list(filter(self.allows, self.contract.trials()))
 
     def trials(self, most: int = TRIALS) -> list[Arguments]:
         """List allowed inputs: the smallest, and then an even spread of the rest."""
         half = most // 2
         rest = self.allowed[half:]
-        return self.allowed[:half] + rest[:: -(len(rest) // half + 1)][::-1]
+        stride = len(rest) // half + 1
+        return self.allowed[:half] + rest[::-stride][::-1]  # which is sure to take in the last
 
     def unanswered(self, args: Arguments) -> Failure:
         """Explain why `requires` gives no answer for one of the inputs that it dropped."""
@@ -153,7 +156,7 @@ class Tester:
         run.error = self.attempt(run.go, most_turns).error
         return run
 
-    def go_on(self, run: Run, purpose: str) -> None:
+    def go_on(self, run: Run, purpose: Literal["results", "heads"]) -> None:
         """Make a run again if it was cut off, with far more turns, while there are any to spare."""
         if isinstance(run.error, CutOff) and self.patience[purpose] > 0:
             self.go(run, self.patience[purpose])
@@ -164,9 +167,8 @@ class Tester:
     def wrong_result(self, args: Arguments) -> Failure | None:
         """Run the function as it is, and see if it raises, never stops or breaks `ensures`."""
         function = self.contract.function
-        run = self.go(
-            Run(function, args, self.loops, no_turns, wraps=True, hooked=self.needs_watching)
-        )
+        run = Run(function, args, self.loops, no_turns, wraps=True, hooked=self.needs_watching)
+        self.go(run)
         if isinstance(run.error, CutOff) and not self.stops and len(self.cut_off) < MOST_UNFINISHED:
             seen = self.go(Run(function, args, self.loops, wraps=True))
             if never_stops(run.error.loop, seen.visits, self.readable, self.budget):
@@ -191,6 +193,7 @@ class Tester:
         return self.judged(run)
 
     def judged(self, run: Run) -> Failure | None:
+        """Judge a run, and keep it as evidence for the invariant if nothing went wrong."""
         failure = self.call(self.judge, run)
         if not failure:
             self.passed += 1
@@ -317,6 +320,7 @@ def _every_turn(loop: Loop, turn: int) -> bool:
 
 
 def _shortest(args: Arguments) -> int:
+    """Return the shortest side of any list or array. An input with none counts as roomy."""
     return min((side for arg in args for side in inputs.sides(arg)), default=2)
 
 

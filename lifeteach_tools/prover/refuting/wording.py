@@ -46,6 +46,7 @@ WHAT_HAPPENED = {
 
 
 def _at(place: Place | None) -> list[str]:
+    """Quote a line of the user's code, if one is known."""
     if not place:
         return []
     return [f"At line {place.number}, in {place.function}:", f"    {place.text}"]
@@ -84,7 +85,7 @@ def never_allowed() -> Proof:
     return Proof("unknown", message, at_fault="contract")
 
 
-def hides_something() -> Proof:
+def proved_but_fails_a_test() -> Proof:
     message = (
         "The solver proved the source, but the function failed a real test. So either it does "
         "something that its source does not show, or the prover has a fault. Restart the kernel, "
@@ -141,6 +142,7 @@ class Wording:
     # Nobody is at fault
 
     def proved(self, guesses: Sequence[Claim]) -> Proof:
+        """`guesses` are the clauses that were fitted and kept. Only Life has any to show."""
         scope = "for all values and all lengths"
         if self.contract.requires:
             scope = "for every input that `requires` allows, of any size"
@@ -157,6 +159,7 @@ class Wording:
             proof.message += f"\nNote: {note}."
 
     def left_uncovered(self, tester: Tester) -> Iterator[str]:
+        """Yield a note for each kind of call that a proof says nothing about."""
         contract = self.contract
         if tester.dropped:
             failure = tester.unanswered(tester.dropped[0])
@@ -182,6 +185,7 @@ class Wording:
                 yield f"the proof takes the rows of `{name}` to be separate lists of one length"
 
     def doubtful_names(self) -> Iterator[str]:
+        """Yield a note for each name in a clause that is easily taken for another."""
         contract = self.contract
         for clause, name in pitfalls.unasked_variables(contract):
             yield (
@@ -213,7 +217,7 @@ class Wording:
         """`wrong` is a run with a wrong result, and `fault` the first sign of trouble in one."""
         scope = " for an input that the contract allows" if wrong.requirement else ""
         lead = f"The code is wrong{scope}. {self.test(wrong)}"
-        return self.refuted("code wrong", fault, lead, self.advice_on_code(fault, wrong))
+        return self.with_evidence("code wrong", fault, lead, self.advice_on_code(fault, wrong))
 
     def advice_on_code(self, fault: Failure, wrong: Failure) -> list[str]:
         return advice.on_code(wrong, self.stepper(fault.args))
@@ -226,7 +230,9 @@ class Wording:
             *_at(raised_at(wrong.error) if wrong.error else None),
             advice.on_refusal(wrong),
         ]
-        return self.contract_wrong(wrong, lines)
+        proof = self.refutation("contract wrong", wrong, lines)
+        proof.obligation = None  # a guard that raises on purpose is not an index out of range
+        return proof
 
     def no_answer(self, wrong: Failure) -> Proof:
         broken = wrong.broken[0]
@@ -236,21 +242,23 @@ class Wording:
             f"{self.call(wrong.args)} {self.did(wrong)}. {_reason(broken)}.",
             *advice.on_no_answer(wrong),
         ]
-        return self.contract_wrong(wrong, lines)
+        return self.refutation("contract wrong", wrong, lines)
 
     def means_the_end(self, wrong: Failure) -> Proof:
+        """Correct code fails, because `ensures` says `b` where it means `old_b`."""
         lines = [
             "The contract does not say what you seem to mean: `ensures` asks for a parameter that "
             f"the function changes. {self.test(wrong)}",
             f"With {self.swaps()} in `ensures`, the code passes every test.",
         ]
-        return self.contract_wrong(wrong, lines)
+        return self.refutation("contract wrong", wrong, lines)
 
     def misses_variable(self, wrong: Failure) -> Proof:
         lead = "The contract uses a variable of your notebook's, in place of the function's own."
-        return self.contract_wrong(wrong, [f"{lead} {self.test(wrong)}"])
+        return self.refutation("contract wrong", wrong, [f"{lead} {self.test(wrong)}"])
 
     def proves_another_thing(self, wrong: Failure) -> Proof:
+        """Wrong code would be proved, because `ensures` says `b` where it means `old_b`."""
         return _unsupported(
             "contract",
             "The contract does not say what you seem to mean: `ensures` asks for a parameter that "
@@ -264,6 +272,7 @@ class Wording:
         return " and ".join(f"`old_{name}` in place of `{name}`" for name in names)
 
     def cuts_out(self, dropped: Failure) -> Proof:
+        """`requires` gives no answer for an input, and allows none that is larger."""
         broken = dropped.broken[0]
         proof = _unsupported(
             "contract",
@@ -271,15 +280,9 @@ class Wording:
             f"leaves out {self.call(dropped.args)} and every larger input. A proof would say "
             "almost nothing.",
             f"{_reason(broken)}.",
-            advice.on_clause(broken),
+            advice.on_clause(broken.breach),
         )
         proof.clause = broken.claim.clause.__name__
-        return proof
-
-    def contract_wrong(self, wrong: Failure, lines: list[str]) -> Proof:
-        proof = self.refutation("contract wrong", wrong, lines)
-        if wrong.refusal:
-            proof.obligation = None
         return proof
 
     # The invariant is at fault
@@ -289,12 +292,10 @@ class Wording:
         lead = f"The invariant is false. {tested}, but a real run breaks a clause."
         if fault.measure:
             lead = f"The measure is wrong. {tested}, but `decreases` does not show why it stops."
-        return self.refuted("invariant false", fault, lead, self.advice_on_false(fault))
-
-    def advice_on_false(self, fault: Failure) -> list[str]:
-        if pitfalls.misses_variable(fault.broken, self.contract):
-            return []  # a note says what to do
-        return [advice.on_false_invariant(fault, self.stepper(fault.args))]
+        next_steps = []  # for a variable that was not asked for, a note says what to do
+        if not pitfalls.misses_variable(fault.broken, self.contract):
+            next_steps.append(advice.on_false_invariant(fault, self.stepper(fault.args)))
+        return self.with_evidence("invariant false", fault, lead, next_steps)
 
     def too_weak(self, fault: Failure) -> Proof:
         assert fault.weakness
@@ -309,7 +310,7 @@ class Wording:
                 "If it can reach that state, look for a false clause or a fault in the code. If "
                 "not, the invariant is too weak."
             )
-        return self.refuted("invariant too weak", fault, lead, self.advice_on_weak(fault))
+        return self.with_evidence("invariant too weak", fault, lead, self.advice_on_weak(fault))
 
     def advice_on_weak(self, fault: Failure) -> list[str]:
         return advice.on_weak_invariant(fault, several_loops=len(self.loops) > 1)
@@ -371,7 +372,10 @@ class Wording:
 
     # The evidence
 
-    def refuted(self, cause: Cause, fault: Failure, lead: str, next_steps: list[str]) -> Proof:
+    def with_evidence(
+        self, cause: Cause, fault: Failure, lead: str, next_steps: list[str]
+    ) -> Proof:
+        """Make a refutation that shows the states of a run, in words and in pictures."""
         lines = [lead, *self.story(fault), *self.outcome(fault), *next_steps]
         proof = self.refutation(cause, fault, lines)
         proof.panels = self.panels(fault)
@@ -415,6 +419,7 @@ class Wording:
         return f"{self.call(wrong.args)} {self.did(wrong)}, so `{clause}` is false."
 
     def did(self, wrong: Failure) -> str:
+        """Say what a run that returned has done, as in "leaves `a` as [1] and returns 0"."""
         assert wrong.final is not None
         deeds = [
             f"leaves `{name}` as {brief(wrong.final[name])}"
