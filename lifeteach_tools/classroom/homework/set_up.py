@@ -33,8 +33,14 @@ IMPORTS = {
     "Fraction(": "from fractions import Fraction\n",
     "Decimal(": "from decimal import Decimal\n",
 }
-# These pass on functions from modules that are internal, which a stored handout must not name.
-RELEASED_PATHS = ["lifeteach", "lifeteach.sealed"]
+# These pass on functions from lifeteach_tools, which is internal, so a handout must not name it.
+RELEASED_PATHS = [
+    "lifeteach",
+    "lifeteach.sealed",
+    "lifeteach.display.draw",
+    "lifeteach.display.explore",
+    "lifeteach.exercises.cases",
+]
 
 
 def add_set_up(notebook: NotebookNode, names: list[str]) -> None:
@@ -102,6 +108,14 @@ def proof_of(draft: Draft) -> str:
     """Return a program that defines the loop and its contract, and ends by making `decide`."""
     statements: dict[str, str] = {}  # by the name that each defines
 
+    def released(module: str, name: str) -> str:
+        if module.startswith("lifeteach_tools"):
+            raise draft.bad(
+                f"needs `{name}` in its handout, but that is from lifeteach_tools, which may "
+                "change before your students run it. Write your own version in this module"
+            )
+        return module
+
     def expression(value: object) -> str:
         """Return code for a value, and add to `statements` whatever that code needs."""
         if isinstance(value, list | tuple) and value and all(map(callable, value)):
@@ -118,10 +132,11 @@ def proof_of(draft: Draft) -> str:
             statements[node.name] = without_annotations(node)
         for name, used in outside_names(value, node):
             if inspect.ismodule(used):
-                statements[name] = f"import {used.__name__} as {name}"
+                statements[name] = f"import {released(used.__name__, name)} as {name}"
             elif callable(used) and getattr(used, "__globals__", None) is not value.__globals__:
                 used = cast(FunctionType, used)
-                statements[name] = f"from {module_of(used)} import {used.__name__} as {name}"
+                module = released(module_of(used), name)
+                statements[name] = f"from {module} import {used.__name__} as {name}"
             elif (code := expression(used)) != name:
                 statements[name] = f"{name} = {code}"
         return node.name if isinstance(node, ast.FunctionDef) else ast.unparse(node)

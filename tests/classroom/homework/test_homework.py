@@ -63,6 +63,7 @@ def test_the_example_builds_to_what_is_stored(tmp_path):
 def test_the_handout_gives_nothing_away():
     text = (EXAMPLE / "rows.ipynb").read_text(encoding="utf-8")
     secrets = ["row[k - 1]", "enumerate", "1, 3, 3, 1, 0", "-3, -3", "range(k", "rows.py"]
+    assert "lifeteach_tools" not in text
     assert [secret for secret in secrets if secret in text] == []
 
 
@@ -150,6 +151,45 @@ def test_a_handout_imports_our_functions_by_their_released_paths():
 
     modules = map(module_of, [lt.count_neighbours, count_all, lives, math.gcd])
     assert list(modules) == ["lifeteach", "lifeteach.sealed", "lifeteach.life", "math"]
+
+
+LOOP_THAT_USES = """
+import lifeteach as lt
+{}
+def loop(n):
+    for k in range(n):
+        used
+    return n
+
+@lt.exercise(loop=loop, ensures=[lambda result, n: result == n], example=(1,))
+def invariant(k): return k >= 0
+"""
+
+
+@pytest.mark.parametrize(
+    "line, is_released",
+    [
+        ("from lifeteach import check as used", True),
+        ("from lifeteach.sealed import step_row as used", True),
+        ("from lifeteach.display import draw as used", True),
+        ("from lifeteach.display.draw import bits as used", True),
+        ("from lifeteach.display.explore import bits as used", True),
+        ("from lifeteach.exercises.cases import each_board as used", True),
+        ("from lifeteach_tools.running.describe import brief as used", False),
+        ("from lifeteach_tools.running import describe as used", False),
+    ],
+)
+def test_a_handout_never_names_the_tools(line, is_released, tmp_path):
+    (tmp_path / "hw.py").write_text(LOOP_THAT_USES.format(line))
+    notebook = nbformat.v4.new_notebook()
+    names = homework.load(tmp_path / "hw.py", proofs=False)
+    if is_released:
+        add_set_up(notebook, names)
+        source = notebook.cells[0].source
+        assert "as used" in source and "lifeteach_tools" not in source
+    else:
+        with pytest.raises(ValueError, match="`used` in its handout"):
+            add_set_up(notebook, names)
 
 
 def test_all_kinds_of_exercise_reach_the_handout(tmp_path):
