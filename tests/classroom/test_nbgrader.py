@@ -2,9 +2,11 @@
 
 import csv
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 from support import WORKED, missing
@@ -12,9 +14,10 @@ from support import WORKED, missing
 import lifeteach as lt
 
 
-def test_release_and_autograde(tmp_path):
+def test_release_and_autograde(tmp_path, monkeypatch):
     if not importlib.util.find_spec("nbgrader"):
         missing("nbgrader")
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)  # for its alembic
 
     def nbgrader(*words):
         subprocess.run([sys.executable, "-m", "nbgrader", *words], cwd=tmp_path, check=True)

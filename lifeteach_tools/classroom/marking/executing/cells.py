@@ -149,13 +149,14 @@ def compile_cells(cells: list[CodeCell]) -> None:
 
 
 def parse(source: str) -> tuple[str, ast.Module]:
-    """Return a cell as plain Python, and its syntax tree."""
+    """Return a cell as plain Python, and its syntax tree. Start IPython if the cell needs it."""
     try:
-        return source, ast.parse(source)
+        if "get_ipython" not in source:
+            return source, ast.parse(source)
     except SyntaxError:
         if not MAY_BE_IPYTHON.search(source):
             raise
-        from lifeteach_tools.classroom.marking.executing import magics
+    from lifeteach_tools.classroom.marking.executing import magics
 
-        source = magics.shell().transform_cell(source)
-        return source, ast.parse(source)
+    source = magics.shell().transform_cell(source)
+    return source, ast.parse(source)

@@ -58,8 +58,4 @@ def start(code: str) -> dict[str, object]:
         # Ours must not stand in for their answer, even if its cell does not compile.
         if not re.search(rf"def {name}\b", code):
             scope[name] = value
-    if "get_ipython" in code:
-        from lifeteach_tools.classroom.marking.executing import magics
-
-        magics.shell()
     return scope
