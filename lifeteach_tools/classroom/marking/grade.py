@@ -60,7 +60,7 @@ def grade(options: GradeOptions) -> None:
         # 1. Read everything. Whatever can be refused is refused now, and not after the marking.
         module = options.exercises and options.exercises.resolve()
         module_files, worked = load_homework(module) if module else ([], [])
-        syllabus = syllabus_for(options.lessons, worked)
+        syllabus = syllabus_for(options.lessons, worked, module)
         layout, handins, strays = layouts.collect(options.submissions, stack, options.layout)
         if not handins:
             raise ValueError(f"There are no hand-ins in {options.submissions}.")
@@ -88,6 +88,11 @@ def grade(options: GradeOptions) -> None:
         entered, cautions = written_marks.read(out, syllabus.known_questions)
         results = ClassResults(students, syllabus, entered)
         remarks += [*cautions, *results.remarks(), *results.changes_since(out / "marks.csv")]
+        if layout == "moodle" and (no_id := [handin.page for handin in handins if not handin.id]):
+            remarks.append(
+                f"Not in feedback.zip, for lack of a Moodle ID: {', '.join(no_id)}. "
+                "Hand that feedback back yourself."
+            )
         if strays:
             remarks.append(f"Files that belong to no hand-in: {', '.join(strays)}.")
 
@@ -104,7 +109,7 @@ def grade(options: GradeOptions) -> None:
             sheet = written_marks.add_sheet(out, rows)
             remarks.append(f"New sheet for written answers' marks: {sheet}")
 
-    print(*remarks, f"Class report: {out / 'report.html'}", sep="\n")
+    print(f"Marked: {syllabus.title}.", *remarks, f"Class report: {out / 'report.html'}", sep="\n")
     print(f"Marks: {', '.join(str(out / name) for name in downloads)}")
     print(f"Hand-ins that need a human look: {len(list(filter(results.notes, students)))}.")
 
@@ -190,7 +195,7 @@ def show_progress(done: int, total: int) -> None:
 def choose_assignments(
     students: list[MarkedHandIn], offered: Syllabus, were_named: bool
 ) -> tuple[Syllabus, list[str]]:
-    """Decide which assignments count towards the total, and return sentences that say so.
+    """Decide which assignments count towards the total, and return any caution about that.
 
     They are those that the instructor named, with --lessons or --exercises. Failing that, they are
     those that anyone has worked on, or else those that anyone has handed in, or else all.
@@ -200,7 +205,7 @@ def choose_assignments(
     handed_in = {assignment for student in students for assignment in student.handed_in}
     wanted = named or set(counts) or handed_in or set(offered.assignments)
     chosen = [assignment for assignment in offered.assignments if assignment in wanted]
-    remarks = [f"Marked: {', '.join(map(title_of, chosen))}."]
+    remarks = []
     doubtful = [
         f"{counts[lesson]} on {title_of(lesson)}"
         for lesson in offered.assignments

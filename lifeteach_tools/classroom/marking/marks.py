@@ -47,7 +47,7 @@ def mark(handin: HandIn, syllabus: Syllabus, settings: RunSettings) -> MarkedHan
     books, notes = handin.open()
     marked = MarkedHandIn(handin, notes)
     runs: list[NotebookRun] = []
-    for book in books:
+    for book in sorted(books, key=lambda book: not book.is_helper):  # the last is preferred
         marked.handed_in |= book.assignments
         collect_writing(book, syllabus, marked)
         if is_worth_running(book, syllabus):
@@ -110,8 +110,7 @@ def choose_attempt(
         attempt = tried[run]
         books = [run.book]
         doubts += doubts_about(attempt, run)
-        # An answer that came from another file, by `%run`, has no source here to compare.
-        answers = [tried[other] for other in meant if tried[other].source]
+        answers = [tried[other] for other in meant if not other.book.is_helper]
         if len({(answer.source, answer.verdict.status) for answer in answers}) > 1:
             doubts.append(f"has different answers in two notebooks: {run.book.name} was marked")
     elif all(run.is_finished for run in runs):
@@ -124,7 +123,7 @@ def choose_attempt(
     if verdict.hidden and "passed" in saved:
         doubts.append("passes the cases in the handout, but fails on a hidden case")
     elif saved and bool(verdict) != ("passed" in saved):
-        said = "passed" if "passed" in saved else min(saved)
+        said = "failed" if verdict else "passed"
         doubts.append(f'is "{verdict.status}" here, but its saved check says "{said}"')
     marked.attempts[name] = attempt
     marked.doubts[name] = doubts

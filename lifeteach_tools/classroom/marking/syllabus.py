@@ -29,6 +29,15 @@ class Syllabus:
     assignments: list[Assignment]
     known_questions: dict[str, Question]  # by label, whether or not their assignment is marked
     set_cells: set[str]  # the signatures of the cells that we or the instructor wrote
+    module: Path | None  # the homework's
+
+    @property
+    def title(self) -> str:
+        """Such as "lesson 06, the homework rows.py". The homework, if there is one, comes last."""
+        titles = ", ".join(map(title_of, self.assignments))
+        return (
+            f"{titles} {self.module.name}" if None in self.assignments and self.module else titles
+        )
 
     @cached_property
     def exercises(self) -> dict[str, Assignment]:
@@ -45,8 +54,10 @@ class Syllabus:
         return [q for q in self.known_questions.values() if q.assignment in self.assignments]
 
 
-def syllabus_for(lessons: list[Lesson], homework: list[Path]) -> Syllabus:
-    """Cover these lessons, or else all, and the homework with these worked notebooks."""
+def syllabus_for(
+    lessons: list[Lesson], homework: list[Path], module: Path | None = None
+) -> Syllabus:
+    """Cover these lessons, or else all, and the homework with these worked notebooks and module."""
     questions = {
         question.label: question
         for path in notebooks.worked_lessons()
@@ -71,7 +82,7 @@ def syllabus_for(lessons: list[Lesson], homework: list[Path]) -> Syllabus:
                 )
     chosen = [each for each in offered if each in [*lessons, None] or not lessons]
     set_cells = notebooks.our_signatures() | notebooks.signatures_in(homework)
-    return Syllabus(chosen, questions, set_cells)
+    return Syllabus(chosen, questions, set_cells, module)
 
 
 def questions_in(path: Path, assignment: Assignment) -> Iterator[Question]:

@@ -91,7 +91,7 @@ def test_a_homework_s_name_wins_and_another_homework_is_left_alone(tmp_path):
     # Without its module, the handout's `step` must not be marked as the course's.
     (tmp_path / "in/cy.ipynb").unlink()
     said = lifeteach("grade", tmp_path / "in", "--out", tmp_path / "forgot", check=True).stdout
-    assert "no such exercise is known: step" in said
+    assert "does not set them: 6a, 6b, step" in said
     assert {row["total"] for row in rows_of(tmp_path / "forgot/marks.csv")} == {"0"}
 
 
@@ -135,8 +135,18 @@ def test_a_forgotten_module_is_pointed_out_and_leaves_no_sheet(tmp_path, in_proc
     cells = handout("double", 3, "return n + n")
     cells[1]["source"] += "Because."
     result = grade(tmp_path, {"ann.ipynb": with_cells(cells)})
-    assert "no such exercise is known: 6a, double" in result.said
+    assert "6a, 6b, double" in result.said and "--exercises" in result.said
     assert not (result.out / "written-marks.csv").exists()
+
+
+def test_the_wrong_week_s_notebook_is_not_blamed_on_a_forgotten_module(tmp_path, in_process):
+    path = lay_out(tmp_path, {"week2.py": module("triple", 3)}) / "week2.py"
+    hand_ins = {"ann.ipynb": with_cells(handout("double", 3, "return n + n"))}
+    result = grade(tmp_path, hand_ins, "--exercises", path)
+    assert "6a, 6b, double" in result.said and "--exercises" not in result.said
+    assert "Marked: the homework week2.py." in result.said
+    first, *others = result.page("report.html").select("p")
+    assert "week2.py" in first.text and any("6a, 6b, double" in p.text for p in others)
 
 
 def test_a_module_may_import_its_neighbours_but_not_open_other_files(tmp_path):

@@ -83,7 +83,9 @@ Participant 13,Di,Team C,,6.00
 Participant 14,Ed,Default group,,6.00
 """
     files = moodle(**{"Team A_12": GOOD, "RD 2_13": BAD, "Default group": GOOD})
-    assert column(with_sheet(tmp_path, files, sheet), 3) == ["1", "1", "0", "", "1"]
+    result = with_sheet(tmp_path, files, sheet)
+    assert column(result, 3) == ["1", "1", "0", "", "1"] and "is named" not in result.said
+    assert re.search("Not in feedback.zip.*: students/Default_group.html\\.", result.said)
 
 
 @pytest.mark.parametrize(
@@ -104,6 +106,7 @@ def test_a_moodle_row_whose_name_contradicts_is_left_and_named(folder, name, is_
     result = with_sheet(tmp_path, moodle(**{f"{folder}_12": GOOD}), sheet)
     assert column(result, 2) == ["1" if is_theirs else ""]
     assert (f"is named {folder}" in result.said) != is_theirs
+    assert "but not in sheet.csv" not in result.said and "no hand-in" not in result.said
 
 
 def test_a_column_that_names_a_student_is_not_taken_for_groups(tmp_path):

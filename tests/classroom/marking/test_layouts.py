@@ -101,8 +101,7 @@ def test_clones_hold_our_lessons_and_solutions_as_well_as_the_work(tmp_path):
     assert {
         who: [b.name for b in books if not b.is_untouched] for who, (books, _) in found.items()
     } == {"a": ["my-lessons/02.ipynb"], "b": ["solutions/02.ipynb"], "c": []}
-    assert found["a"][1] == [] and len(found["b"][1]) == 1
-    assert "Also handed in: proof.pdf." in found["b"][1][0]
+    assert found["a"][1] == [] and found["b"][1] == ["Also handed in, and not marked: proof.pdf."]
     assert "committed and pushed" in found["c"][1][0]
 
 

@@ -63,12 +63,6 @@ def test_those_answers_pass_in_a_real_kernel(tmp_path):
     assert re.findall(r"verdict (\w+)\\n", nbformat.writes(book)) == ["passed"] * len(CORRECT)
 
 
-def test_an_answer_that_is_run_from_another_notebook_is_not_a_second_answer(tmp_path, in_process):
-    files = {"ann/work.ipynb": notebook("%run a.ipynb", CHECK), "ann/a.ipynb": notebook(LIVES)}
-    row = grade(tmp_path, files).rows["ann"]
-    assert row["lives"] == "1" and "different answers" not in row["note"]
-
-
 def test_a_wrong_answer_is_still_wrong_and_its_code_is_shown(tmp_path, in_process):
     result = grade(tmp_path, hand_in("ann", [f"%%time\n{WRONG}"]))
     assert result.rows["ann"]["lives"] == "0"

@@ -164,6 +164,7 @@ def test_a_mark_is_compared_with_the_saved_check_and_the_saved_python(tmp_path, 
     files = {
         "agrees.ipynb": saved(notebook(LIVES, CHECK), "lives: passed", newer),
         "better.ipynb": saved(notebook(LIVES, CHECK), "lives: failed (wrong-rule)"),
+        "unchecked.ipynb": saved(notebook(LIVES, CHECK), "lives: not attempted"),
         "worse.ipynb": saved(notebook(WRONG, CHECK), "lives: passed"),
         "gone.ipynb": saved(notebook(CHECK), "lives: passed"),
         "modern.ipynb": saved(notebook(LIVES.replace("(", "?(", 1), CHECK), None, newer),
@@ -173,7 +174,7 @@ def test_a_mark_is_compared_with_the_saved_check_and_the_saved_python(tmp_path, 
         "scratch.ipynb": saved(notebook("undefined", LIVES, CHECK), None, "3.99.0"),
     }
     notes = {name: row["note"] for name, row in grade(tmp_path, files).rows.items()}
-    assert notes["agrees"] == notes["scratch"] == notes["never_run"] == ""
+    assert notes["agrees"] == notes["scratch"] == notes["never_run"] == notes["unchecked"] == ""
     assert "newer Python" in notes["unsaid"]
     assert 'its saved check says "failed"' in notes["better"]
     assert all('its saved check says "passed"' in notes[name] for name in ("worse", "gone"))

@@ -42,8 +42,6 @@ def test_untouched_lessons_do_not_count_towards_the_total(tmp_path):
 @pytest.mark.parametrize("options", [["--lessons", "practical"], []])
 def test_the_practical_is_marked_out_of_its_own_exercises(options, tmp_path):
     book = json.loads(edited(PRACTICAL, {"def new_board": [NEW_BOARD], "def get_bit": [GET_BIT]}))
-    for cell in book["cells"]:
-        cell.pop("outputs", None)  # they are from before the answers were written
     # This is how a notebook that is downloaded from JupyterLite names its kernel.
     book["metadata"]["kernelspec"] = {"name": "python", "display_name": "Python (Pyodide)"}
     result = grade(tmp_path, {"ann.ipynb": json.dumps(book), "bo.ipynb": PRACTICAL}, *options)
@@ -93,6 +91,31 @@ IMPORTING = notebook("from tools import lives", CHECK)
 def test_a_file_that_canvas_has_renamed_still_counts(files, tmp_path):
     named = {f"leeann_120_{k}_{name}": text for k, (name, text) in enumerate(files.items(), 500)}
     assert grade(tmp_path, named, "--layout", "canvas").rows["leeann"]["lives"] == "1"
+
+
+@pytest.mark.parametrize(
+    "code, files, flagged",
+    [
+        ("from tools import lives", {"tools.py": LIVES}, ""),
+        ("from tools import lives", {"tools-1.py": LIVES}, ""),
+        ("from lib.tools import lives", {"lib/tools.py": LIVES}, ""),
+        ("from tools import lives", {"tools.py": "from more import *", "more.py": LIVES}, ""),
+        (f"open('data/rule.txt').close()\n{LIVES}", {"data/rule.txt": ""}, ""),
+        ("%run tools.py", {"tools.py": LIVES}, ""),
+        ("%run tools.ipynb", {"tools.ipynb": notebook(LIVES)}, ""),
+        ("%run tools.ipynb", {"tools.ipynb": GOOD}, ""),
+        (f"%run tools.ipynb\n{LIVES}", {"tools.ipynb": BAD}, ""),
+        (f"{LIVES}  # see proof.txt\nproof = 1", {"proof.txt": "So."}, "proof.txt"),
+        (f"{LIVES}\nprint('proof.pdf')", {"proof.pdf": ""}, "proof.pdf"),
+        (LIVES, {"tools.py": "# 'tools.py'"}, "tools.py"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.ipynb", "work.ipynb"])  # before and after its helper
+def test_only_a_file_that_no_code_uses_is_flagged(code, files, flagged, name, tmp_path):
+    own = {f"ann/{path}": text for path, text in (files | {name: notebook(code, CHECK)}).items()}
+    row = grade(tmp_path, own | {"bo.ipynb": GOOD}).rows["ann"]
+    assert row["lives"] == "1"
+    assert row["note"] == (flagged and f"Also handed in, and not marked: {flagged}.")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from contextlib import suppress
 import nbformat
 import psutil
 import pytest
-from nbclient import NotebookClient
+from released.test_stored import executed, statuses
 from support import STUDENT, WORKED, lifeteach, missing, notebook, sample
 from support.classes import (
     CHECK,
@@ -58,11 +58,8 @@ OLD = sorted(first_release("worked/") | first_release("student/"))
 @pytest.mark.parametrize("name", sample(OLD[::-1][1:] + OLD[-1:], 16))
 def test_the_first_release_s_notebooks_still_run(name, tmp_path):
     book = nbformat.reads(first_release(name)[name].decode(), 4)
-    before = notebooks.read(name, first_release(name)[name])
-    NotebookClient(book, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
-    after = notebooks.read(name, nbformat.writes(book).encode())
-    assert [c.saved_verdicts for c in after.cells] == [c.saved_verdicts for c in before.cells]
-    assert any(cell.saved_verdicts for cell in after.cells)
+    before = statuses(book)
+    assert before and statuses(executed(book, tmp_path)) == before
 
 
 def test_a_messy_class(tmp_path):

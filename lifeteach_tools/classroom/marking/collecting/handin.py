@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from textwrap import shorten
 from urllib.parse import quote
 
@@ -49,10 +51,8 @@ class HandIn:
         notes: list[str] = []
         files = self.unpacked(notes)
         books = []
-        others = []
         for file in files:
             if not file.is_notebook:
-                others.append(file.name)
                 continue
             try:
                 book = notebooks.read(file.name, file.read())
@@ -63,7 +63,11 @@ class HandIn:
                 book.beside = {} if book.is_untouched else files_beside(file, files)
                 books.append(book)
 
-        worked_on = [book for book in books if not book.is_untouched]
+        helpers = {name for book in books for name in files_used_by(book)}
+        others = [f.name for f in files if not (f.is_notebook or original_name(f.name) in helpers)]
+        for book in books:
+            book.is_helper = original_name(book.name) in helpers
+        worked_on = [book for book in books if not (book.is_untouched or book.is_helper)]
         copies = Counter(assignment for book in worked_on for assignment in book.assignments)
         for assignment, count in copies.items():
             if count > 1 and assignment is not None:  # a homework may well have several notebooks
@@ -75,10 +79,7 @@ class HandIn:
         elif self.is_clone and not worked_on:
             notes.append("The clone's lessons are untouched. Was the work committed and pushed?")
         if others:
-            notes.append(
-                f"Also handed in: {shorten(', '.join(others), 1000)}. Such files get no marks, "
-                "although a notebook's code can use them."
-            )
+            notes.append(f"Also handed in, and not marked: {shorten(', '.join(others), 1000)}.")
         return books, self.notes + notes
 
     def unpacked(self, notes: list[str]) -> list[SubmittedFile]:
@@ -126,8 +127,33 @@ def files_beside(notebook: SubmittedFile, files: list[SubmittedFile]) -> dict[st
                     found[name] = data
 
     for name, data in list(found.items()):
-        original = COPY_NUMBER.sub("", NOTEBOOK_ENDING.sub(".ipynb", name))
+        original = original_name(name)
         came_together = COPY_NUMBER.findall(name) == COPY_NUMBER.findall(notebook.name)
         if came_together or original not in found:
             found[original] = data
     return found
+
+
+def original_name(name: str) -> str:
+    """Undo what Canvas or a browser does to a name: `a.ipynb-1.txt` was `a.ipynb`."""
+    return COPY_NUMBER.sub("", NOTEBOOK_ENDING.sub(".ipynb", name))
+
+
+def files_used_by(book: Notebook) -> Iterator[str]:
+    """Yield the paths of the files that a notebook imports, runs or opens, or that those do."""
+    unused = dict(book.beside)
+    texts = [cell.source for cell in book.code]
+    for text in texts:  # it grows as we go
+        for name in list(unused):
+            if is_used_in(text, PurePosixPath(name)):
+                texts.append(unused.pop(name).decode(errors="replace"))
+                yield original_name(book.name[: book.name.rfind("/") + 1] + name)
+
+
+def is_used_in(code: str, path: PurePosixPath) -> bool:
+    """Look for `"glider.rle"`, `import tools` or `%run tools`. A mere mention does not count."""
+    in_quotes = rf"""["'/]{re.escape(path.name)}["']"""
+    # In a notebook's file, each line of code starts with a quotation mark.
+    imported = rf'^[ \t"]*%?(import|from|run) [^#\n]*\b{re.escape(path.stem)}\b'
+    is_program = path.suffix in (".py", ".ipynb")
+    return bool(re.search(f"{in_quotes}|{imported}" if is_program else in_quotes, code, re.M))

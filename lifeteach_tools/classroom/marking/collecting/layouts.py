@@ -238,10 +238,7 @@ def tell_apart(found: dict[str, HandIn], layout: str) -> None:
                 if is_shared:
                     handin.student = entry
             elif layout != "plain":
-                handin.notes.append(
-                    f"{entry} has no {TITLES[layout]} ID in its name, so its feedback must be "
-                    "handed back separately."
-                )
+                handin.notes.append(f"{entry} has no {TITLES[layout]} ID in its name.")
     keys: Counter[str] = Counter()
     for handin in found.values():  # two names can differ only in how an accent is encoded
         keys[handin.key] += 1

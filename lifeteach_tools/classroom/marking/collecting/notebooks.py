@@ -25,7 +25,8 @@ FIRST_5C = "5e068923"  # the id of the one cell for a written answer in 1.0.0, w
 CHECK = re.compile(r"^lt\.check\((\w+)\)", re.M)
 DEFINITION = re.compile(r"(?:^[ \t]*def +|^(?=\w+ *= *l))(\w+)", re.M)  # `def f` or `f = lambda`
 # The first line of a check's output, as every release has stored it.
-SAVED_VERDICT = re.compile(r"^(\w+): (passed|failed|not attempted)\b", re.M)
+# Every handout comes with "not attempted" stored, so that tells us nothing of the student.
+SAVED_VERDICT = re.compile(r"^(\w+): (passed|failed)\b", re.M)
 
 Assignment = Lesson | None  # a lesson's number, PRACTICAL, or None for the instructor's homework
 
@@ -117,6 +118,7 @@ class Notebook:
     cells: list[NotebookCell]
     python: tuple[int, ...]  # the version that saved it, such as (3, 12), or () if it does not say
     beside: dict[str, bytes] = field(default_factory=dict)  # small files that its code may open
+    is_helper: bool = False  # another of the student's notebooks runs it
 
     @property
     def code(self) -> list[NotebookCell]:

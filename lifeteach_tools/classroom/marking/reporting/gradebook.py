@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,17 +17,22 @@ LEFT_ALONE = {"EX": "is excused", "N/A": "has not been set this assignment"}
 
 class StudentRow(NamedTuple):
     id: str
-    name: str  # or "", as in blind marking
     title: str  # how to speak of them
+    names: list[str]  # what their hand-in may be called. "" allows any name.
     cells: list[str]
 
+    def fits(self, handin: HandIn) -> bool:
+        return handin.is_anonymous or any(agree(handin.student, name) for name in self.names)
 
-class Gradebook(ABC):
+
+class Gradebook:
     """Reads the sheet at once, so that a wrong one is refused before any marking is done."""
 
     students: list[StudentRow]
     column: int  # the one to fill
     maximum: str  # as the sheet writes it, or ""
+    trusts_ids: bool  # so a row is filled even if the hand-in has another name
+    name_advice: str
     absence_advice = ""
 
     def __init__(self, path: Path) -> None:
@@ -44,9 +48,9 @@ class Gradebook(ABC):
         for row in self.rows:
             row += [""] * (len(headings) - len(row))
 
-    @abstractmethod
     def match(self, handins: list[HandIn]) -> dict[str, HandIn]:
         """Return the hand-in whose mark each student gets, by the student's ID."""
+        return {handin.id: handin for handin in handins}
 
     def columns_called(self, *names: str) -> list[int]:
         return [k for k, heading in enumerate(self.headings) if heading.casefold() in names]
@@ -73,14 +77,23 @@ class Gradebook(ABC):
             )
         totals = {marked.handin: results.total(marked) for marked in results.students}
         matched = self.match(list(totals))
+        unused = {handin.student for handin in totals}
         absent = []
         for student in self.students:
-            if student.id in matched:
-                self.enter(student, totals[matched[student.id]], maximum)
-            else:
+            handin = matched.get(student.id)
+            if not handin:
                 absent.append(student.title)
-        if unused := [handin.student for handin in totals if handin not in matched.values()]:
-            self.notes.append(f"Handed in, but not in {file}: {'; '.join(unused)}.")
+                continue
+            unused.discard(handin.student)
+            if not student.fits(handin):
+                self.notes.append(
+                    f"The hand-in with the ID of {student.title} is named {handin.student}. "
+                    f"{self.name_advice}"
+                )
+            if student.fits(handin) or self.trusts_ids:
+                self.enter(student, totals[handin], maximum)
+        if unused:
+            self.notes.append(f"Handed in, but not in {file}: {'; '.join(sorted(unused))}.")
         if absent:
             self.notes.append(
                 f"In {file} with no hand-in, so unchanged: {'; '.join(absent)}."
@@ -108,17 +121,23 @@ class Gradebook(ABC):
 class MoodleWorksheet(Gradebook):
     """Its headings are translated, so a column with no English heading is found by its place."""
 
+    trusts_ids = False  # a group's folder carries the group's ID, which may be a participant's too
+    name_advice = "That row has been left unchanged. If it is theirs, enter its total by hand."
+
     def __init__(self, path: Path, chosen: str | None) -> None:
         super().__init__(path)
         identifiers = self.columns_called("identifier")
-        self.key = key = identifiers[0] if identifiers else 0
-        self.name_columns = self.columns_called("full name") if identifiers else [1]
+        key = identifiers[0] if identifiers else 0
+        name_columns = self.columns_called("full name") if identifiers else [1]
+        self.group_columns = self.columns_called("group")
         self.students = []
         for row in self.rows:
             if participant := PARTICIPANT.fullmatch(row[key]):
-                name = "".join(cell for k, cell in enumerate(row) if k in self.name_columns)
+                name = text_in(row, name_columns)
                 title = f"{name} ({row[key]})" if name else row[key]
-                self.students.append(StudentRow(participant[1], name, title, row))
+                # In blind marking, a sheet that has groups must not be filled by ID alone.
+                names = [name or text_in(row, self.group_columns), row[key]]
+                self.students.append(StudentRow(participant[1], title, names, row))
         if not self.students:
             raise ValueError(
                 f"These hand-ins are from Moodle, but {path} is not a Moodle grading worksheet: "
@@ -139,33 +158,18 @@ class MoodleWorksheet(Gradebook):
         self.maximum = first[maxima[0]] if maxima else ""
 
     def match(self, handins: list[HandIn]) -> dict[str, HandIn]:
-        """Match by group or by ID, whichever accounts for more of the hand-ins.
-
-        A group's folder carries the group's own ID, which may well be some participant's too.
-        """
-        group_columns = self.columns_called("group")
-        by_id = {handin.id: handin for handin in handins}
-        individuals = {}
-        doubts = []
-        for student in self.students:
-            if handin := by_id.get(student.id):
-                # With no name to go by, a sheet that has groups must not be filled by ID alone.
-                name = student.name or "".join(student.cells[k] for k in group_columns)
-                if agree(handin.student, name) or agree(handin.student, student.cells[self.key]):
-                    individuals[student.id] = handin
-                else:
-                    doubts.append(
-                        f"{student.title} has been left unchanged, because the hand-in with that "
-                        f"ID is named {handin.student}. If it is theirs, enter its total by hand."
-                    )
+        """Match by group or by ID, whichever accounts for more of the hand-ins."""
+        by_id = super().match(handins)
+        individuals = [s for s in self.students if s.id in by_id and s.fits(by_id[s.id])]
         # In another language, the group is in some column between the name and the grade.
-        groups = (self.by_group(k, handins) for k in group_columns or range(2, self.column))
+        groups = (self.by_group(k, handins) for k in self.group_columns or range(2, self.column))
         members = max(groups, key=hand_ins_in, default={})
-        if members and hand_ins_in(members) >= hand_ins_in(individuals):
-            self.notes.append("These are groups' hand-ins, so each member has their group's total.")
-            return members
-        self.notes += doubts
-        return individuals
+        if not members or hand_ins_in(members) < len(individuals):
+            return by_id
+        self.notes.append("These are groups' hand-ins, so each member has their group's total.")
+        for student in self.students:
+            student.names.append("")  # their hand-in has the group's name, and not their own
+        return members
 
     def by_group(self, column: int, handins: list[HandIn]) -> dict[str, HandIn]:
         """Match as if this column named each student's group."""
@@ -175,6 +179,8 @@ class MoodleWorksheet(Gradebook):
 
 
 class CanvasExport(Gradebook):
+    trusts_ids = True  # the ID in a file's name is always a user's, even if the name is a group's
+    name_advice = "Check that it is theirs, or their group's, before you import."
     absence_advice = (
         " Canvas gives a group's hand-in under one member only, so in a group assignment, copy "
         "that member's mark to the others."
@@ -203,24 +209,10 @@ class CanvasExport(Gradebook):
         self.maximum = ""
         for row in self.rows:
             if user := row[key].strip().removesuffix(".0"):
-                name = ", ".join(row[k] for k in name_columns)
-                self.students.append(StudentRow(user, name, name or user, row))
+                name = text_in(row, name_columns)
+                self.students.append(StudentRow(user, name or user, [name], row))
             elif not self.maximum and sheets.number(row[self.column]):  # "Points Possible"
                 self.maximum = row[self.column]
-
-    def match(self, handins: list[HandIn]) -> dict[str, HandIn]:
-        """The ID in a file's name is always a user's, even if the name is a group's."""
-        by_id = {handin.id: handin for handin in handins}
-        matched = {}
-        for student in self.students:
-            if handin := by_id.get(student.id):
-                matched[student.id] = handin
-                if not (handin.is_anonymous or agree(handin.student, student.name)):
-                    self.notes.append(
-                        f"The hand-in with {student.title}'s ID is named {handin.student}. "
-                        "Check that it is theirs, or their group's, before you import."
-                    )
-        return matched
 
 
 def open_gradebook(path: Path, layout: str, column: str | None) -> Gradebook:
@@ -238,6 +230,10 @@ def likeness_to_headings(row: list[str]) -> tuple[bool, int]:
     """The headings name the ID. In another language, they are the first of the fullest rows."""
     filled = [cell.strip().casefold() for cell in row if cell.strip()]
     return "id" in filled or "identifier" in filled, len(filled)
+
+
+def text_in(row: list[str], columns: list[int]) -> str:
+    return ", ".join(cell for k, cell in enumerate(row) if k in columns)
 
 
 def hand_ins_in(matched: dict[str, HandIn]) -> int:

@@ -78,11 +78,17 @@ class ClassResults:
 
     def remarks(self) -> Iterator[str]:
         """Yield what the instructor should know about the class as a whole."""
-        if self.unknown:
+        unknown = ", ".join(self.unknown)
+        if unknown and self.syllabus.module:
             yield (
-                f"Not marked, because no such exercise is known: {', '.join(self.unknown)}. "
-                "Somebody may have handed in the wrong notebook. If not, give your homework's "
-                "module with --exercises, and keep its solutions/ folder beside it."
+                f"Not marked, because neither {self.syllabus.module.name} nor a notebook in the "
+                f"solutions/ folder beside it sets them: {unknown}. Somebody may have handed in "
+                "another homework's notebook."
+            )
+        elif unknown:
+            yield (
+                f"Not marked, because the course does not set them: {unknown}. For a homework of "
+                "your own, give its module with --exercises."
             )
         unmatched = dict(self.entered)
         unmarked = 0
