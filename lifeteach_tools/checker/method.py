@@ -48,11 +48,13 @@ def empty_loop(evidence: Evidence, *args: object) -> str:
     entered = [head.loop for head in heads if not head.leaving]
     for head in heads:
         if head.loop not in entered:
-            return (
-                f"The loop on line {head.loop.node.lineno} never makes a turn. Work out its first "
-                "value by hand. To count down, a range needs the larger number first, and a step "
-                "of -1."
-            )
+            advice = "Work out its test by hand, with the first values."
+            if isinstance(head.loop.node, ast.For):
+                advice = (
+                    "Work out its range by hand. To count down, a range needs the larger number "
+                    "first, and a step of -1."
+                )
+            return f"The loop on line {head.loop.node.lineno} never makes a turn. {advice}"
     return ""
 
 

@@ -190,8 +190,13 @@ def result_panels(trial: Trial) -> list[Panel]:
     got = trial.got
     if isinstance(expected, list) and (entry := first_wrong_entry(trial)) is not None:
         return side_by_side(expected[entry], got[entry])
-    grid = as_grid(got)
-    if getattr(expected, "dtype", None) == np.uint64 and grid.size and np.isfinite(grid).all():
-        # Draw the bits of the result, even if it is a list, or its words are of another type.
-        got = np.array([int(word) % 2**64 for word in np.array(got, object).flat], np.uint64)
-    return side_by_side(expected, got)
+    is_packed = getattr(expected, "dtype", None) == np.uint64
+    return side_by_side(expected, as_words(got) if is_packed else got)
+
+
+def as_words(value: object) -> object:
+    """Return a list of numbers, or an array of any type, as uint64 words. Leave anything else."""
+    grid = as_grid(value)
+    if not grid.size or not np.isfinite(grid).all():
+        return value
+    return np.array([int(word) % 2**64 for word in np.array(value, object).flat], np.uint64)

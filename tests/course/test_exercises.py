@@ -235,6 +235,11 @@ def test_wild_answers_get_a_verdict_and_leave_everything_as_it_was(body, words, 
             "put it in bit 0 of word 1",
         ),
         ("left_neighbours", "[1:] |= row[:-1]", "[:-1] |= row[1:]", "put it in bit 0 of word 0"),
+        ("left_neighbours", "[1:] |=", "[1:] =", "not put in its place"),
+        ("flip_bit", "words[i][j >> 5] ^=", "word = words[i][j >> 5] ^", "store it back"),
+        ("search", "] < target", "] <= target", "entries that equal"),
+        ("search", "// 2", "/ 2", "divide with `//`"),
+        ("add_weight", "len(possible) - 1", "len(possible)", "off the list"),
         ("add_weight", "possible[t] or ", "", "stops being so"),
     ],
 )
@@ -249,6 +254,12 @@ def test_a_shallow_copy_is_pointed_out_even_if_lifeteach_refuses_it(row, is_shal
     for i, j in np.ndindex(board.shape):
         board[i, j] = lt.next_cell(old, i, j)"""
     assert ("the very same rows" in check(source, "step_in_place").message) == is_shallow
+
+
+def test_a_correct_shift_is_not_blamed_when_the_words_come_in_a_list():
+    verdict = check("def left_neighbours(row): return list(row << 1)", "left_neighbours")
+    assert not verdict and "you put it in" not in verdict.message
+    assert verdict.panels[-1].marks["wrong"] == [(0, 64 - verdict.panels[-1].origin[1])]
 
 
 def test_an_interrupt_gets_through():

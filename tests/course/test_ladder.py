@@ -205,15 +205,22 @@ def test_a_clause_that_the_student_cannot_edit_is_not_blamed(label, source, give
 @pytest.mark.parametrize(
     "measure, words",
     [
-        ("high - low - 2", "is then -1."),
-        ("low - high", "is then -1, and after the turn it is 1."),
-        ("low < high", "is then True, but"),
+        ("high - low - 2", "is -1 before it, and -3 after"),
+        ("low - high", "is -1 before it, and 1 after"),
+        ("np.int64(low)", "get smaller"),
+        ("low < high", "a whole number"),
         ("values[100]", "IndexError"),
     ],
 )
 def test_a_wrong_measure_is_shown_on_a_real_turn(measure, words):
     verdict = lt.check(define(f"def f(values, low, high): return {measure}", "f"), "8G")
     assert words in verdict.message and "`low` = 0 and `high` = 1" in verdict.message
+
+
+def test_8h_never_asks_for_another_invariant():
+    source = "from bisect import bisect_left\ndef f(values, x): return bisect_left(values, x)"
+    verdict = lt.check(define(source, "f"), "8H")
+    assert not verdict and verdict.message.endswith("change your code to keep it.")
 
 
 @pytest.mark.parametrize("answer", ["True", "[]", "()", "[lt.INVARIANT[0]]"])

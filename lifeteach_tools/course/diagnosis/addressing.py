@@ -103,6 +103,8 @@ def diagnose_access(evidence: Evidence) -> Fault | None:
         return Fault(mistake="no-offset-mask")
     if shift := backwards_shift(evidence):
         return Fault(f"Look at `{shift}`.", "wrong-direction")
+    if evidence.wrote_nothing():
+        return Fault("A word that you take out of the array is a copy. Do you store it back?")
     if used and not writes and all(j % 32 == 0 for j in used):
         return Fault(
             "You find a live cell only at offset 0. A mask leaves the bit where it is, so a live "

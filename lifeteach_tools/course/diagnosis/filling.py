@@ -68,7 +68,7 @@ def cells_not_counted(measured: Measurement, untouched: Board, uses_slices: bool
     missed = wrong & idle
     if not missed.any() or idle.all():
         return None
-    never_written = not measured.one_cell_a_call and untouched[missed].all()
+    never_written = not measured.one_cell_a_call and bool(untouched[missed].all())
 
     whole_edges = {
         side: edge

@@ -1,11 +1,13 @@
 """Steps that count values of the new generation: from the board itself, or from a saved row."""
 
+import traceback
 from collections import Counter
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from lifeteach import guards
 from lifeteach.board import Board, Cell, cells_of
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.method import last_variables
@@ -101,7 +103,10 @@ def shallow_copy(frames: list[dict[str, object]]) -> str:
 
 def refused_shallow_copy(evidence: Evidence) -> Fault | None:
     """Find `list(board)`, which `lt.next_cell` refuses before its shared rows can do any harm."""
-    if evidence.exercise.writes != "board" or not evidence.raised(TypeError):
+    error = evidence.smallest.error
+    if evidence.exercise.writes != "board" or not isinstance(error, TypeError):
+        return None
+    if traceback.extract_tb(error.__traceback__)[-1].filename != guards.__file__:
         return None
     text = shallow_copy(list(last_variables(evidence, BOARD.copy()).values()))
     return Fault(text, trial=evidence.smallest) if text else None

@@ -103,6 +103,12 @@ def indexes_a_number(evidence: Evidence) -> bool:
     )
 
 
+@mistake("", named=False)
+def float_index(evidence: Evidence) -> bool:
+    """An index has to be a whole number. `/` always gives a float, so divide with `//`."""
+    return evidence.raised(TypeError, "integers or slices, not float")
+
+
 @tip("")
 def unknown_name(evidence: Evidence) -> str:
     error = evidence.smallest.error

@@ -8,7 +8,7 @@ from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import mistake
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.boards import IN_LESSONS, as_grid, is_board, not_a_board, same_value
+from lifeteach_tools.course.boards import IN_LESSONS, as_grid, not_a_board, same_value
 from lifeteach_tools.course.cases import SMALL, TINY, is_roomy, soup
 from lifeteach_tools.course.diagnosis.sharing import any_overlap, overlap, rows_of, share_rows
 from lifeteach_tools.course.exercises.register import exercise
@@ -232,17 +232,18 @@ def wrong_border(evidence: Evidence) -> Fault | None:
     """The dead ring has to be one cell thick on all four sides. So the result has two more rows and
     two more columns than the board, and the board goes in the middle."""
     trial = evidence.run((np.ones((3, 4), bool),))
-    if not trial.failed or not is_board(trial.got):
+    result = as_grid(trial.got)
+    if not trial.failed or not result.size:
         return None
-    live = cells_of(trial.got)
+    live = cells_of(result)
     if not live:
         return Fault("You never copy the board's cells into your result.", trial=trial)
     if trial.gave(np.ones((5, 6), bool)):
         return Fault("Your ring is alive.", trial=trial)
     top, left = live[0]
     if len(live) != 12 or live[-1] != (top + 2, left + 3):  # the board is not there in one piece
-        return None
-    height, width = trial.got.shape
+        return Fault(trial=trial) if result.shape != (5, 6) else None
+    height, width = result.shape
     sides = f"top {top}, bottom {height - 3 - top}, left {left}, right {width - 4 - left}"
     return Fault(f"The sides of your ring are this thick: {sides}.", trial=trial)
 
@@ -255,8 +256,8 @@ def shape_is_one_argument(evidence: Evidence) -> bool:
 
 @mistake("with_border count_all", named=False)
 def slice_of_another_size(evidence: Evidence) -> Fault | None:
-    """Two arrays that should match have different shapes. A slice stops just before its second
-    number, so `1:height` holds only `height - 1` rows."""
+    """Two arrays that should match have different shapes, so check how large you make each. A slice
+    stops just before its second number: `1:height` holds only `height - 1` rows."""
     # NumPy stretches a side of 1 to fit any slice, even an empty one, so a thin board hides this.
     trial = evidence.clearest(lambda trial: is_roomy(trial) and "broadcast" in str(trial.error))
     return Fault(trial=trial) if trial else None

@@ -15,7 +15,7 @@ from lifeteach_tools.checker import method
 from lifeteach_tools.checker.evidence import Evidence
 from lifeteach_tools.checker.registry import declare_mistake, mistake
 from lifeteach_tools.checker.trial import Fault, Trial
-from lifeteach_tools.course.boards import as_grid, bits_of
+from lifeteach_tools.course.boards import as_grid, as_words, bits_of
 from lifeteach_tools.course.cases import each_board, soup
 from lifeteach_tools.course.diagnosis.automaton import Automaton
 from lifeteach_tools.course.diagnosis.diagnosis import measure_as
@@ -250,7 +250,7 @@ def wraps_around(evidence: Evidence) -> bool:
 def moved_to(evidence: Evidence, column: int) -> tuple[Trial, set[int]]:
     """Run `left_neighbours` on three words with one live cell, and list the result's live cells."""
     trial = evidence.run((words_of(np.arange(192) == column),))
-    return trial, set(np.flatnonzero(as_grid(trial.got)).tolist())
+    return trial, set(np.flatnonzero(as_grid(as_words(trial.got))).tolist())
 
 
 def bit_name(column: int) -> str:
@@ -296,3 +296,10 @@ def clears_full_word(evidence: Evidence) -> bool:
         t.args[1] % 64 == 0 and t.gave(np.append(t.expected[:-1], np.uint64(0)))
         for t in evidence.failures
     )
+
+
+@mistake("left_neighbours", named=False)
+def carry_replaces_the_word(evidence: Evidence) -> bool:
+    """Only the first word keeps its shifted cells. In the others, the carry has to be joined to
+    the shifted word with `|`, and not put in its place."""
+    return moved_to(evidence, 5)[1] == {6} and moved_to(evidence, 69)[0].gave([0, 0, 0])

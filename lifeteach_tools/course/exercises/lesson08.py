@@ -1,6 +1,7 @@
 """Lesson 08: finding invariants. The prover is the judge, so any invariant that works passes."""
 
 import inspect
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations_with_replacement, product
@@ -21,6 +22,7 @@ from lifeteach_tools.course.exercises import loops
 from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.course.exercises.termination import require_a_measure
 from lifeteach_tools.running.limits import limited
+from lifeteach_tools.running.loops import loops_of
 from lifeteach_tools.running.source import parameters
 from lifeteach_tools.running.trace import Trace
 from lifeteach_tools.running.values import Arguments
@@ -146,11 +148,15 @@ def require_binary_search(evidence: Evidence) -> Fault | None:
         ensures=[loops.is_the_place],
         example=WITH_A_NUMBER,
     )
+    if not fault:
+        return None
     lead = (
         "Every result is correct, but the proof needs one `while` loop, in which `low` and `high` "
         "mean what the drawing says. `search_invariant` is fixed, so change your code to keep it."
     )
-    return fault and Fault(f"{lead}\n{fault.text}", panels=fault.panels)
+    if not any({"low", "high"} <= set(loop.variables) for loop in loops_of(evidence.function)):
+        return Fault(lead)  # the prover would ask for another invariant
+    return Fault(f"{lead}\n{fault.text}", panels=fault.panels)
 
 
 @exercise(
@@ -276,6 +282,18 @@ def boundary_off_by_one(evidence: Evidence) -> bool:
         trial.gave(trial.expected - 1) or trial.gave(trial.expected + 1)
         for trial in evidence.failures
     )
+
+
+@mistake("search", named=False)
+def passes_equal_entries(evidence: Evidence) -> bool:
+    """You go past the entries that equal `target`. Only smaller entries belong before `low`."""
+    return evidence.behaves_like(bisect_right)
+
+
+@mistake("search add_weight", named=False)
+def past_the_end(evidence: Evidence) -> bool:
+    """An index went off the list. Remember that the last index is one less than the length."""
+    return evidence.raised(IndexError)
 
 
 @mistake("add_weight", "8.4 From the code alone")

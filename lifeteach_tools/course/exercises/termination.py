@@ -11,6 +11,9 @@ from lifeteach_tools.course.exercises.loops import ends_are_tied
 from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.limits import limited
 from lifeteach_tools.running.source import parameters
+from lifeteach_tools.running.values import built_in
+
+LONGEST = 128  # the longest list on which a wrong measure is tried
 
 
 def reverse(values: list[int]) -> None:
@@ -44,7 +47,8 @@ def require_a_measure(evidence: Evidence) -> Fault | None:
     if fault.mistake == "too-weak":
         return Fault(
             "The check knows only where `low` and `high` are, and from that it cannot show that "
-            "your measure falls. Build it from `low`, `high` and `len(values)`."
+            "your measure always falls and is never negative. Build it from `low`, `high` and "
+            "`len(values)`."
         )
     return Fault(f"The check gives your measure to the prover, as `decreases`.\n{fault.text}")
 
@@ -63,27 +67,31 @@ def measure_after(measure: Callable[..., object], length: int, turns: int) -> ob
 
 def bad_turn(measure: Callable[..., object]) -> Fault | None:
     """Find a real turn of `reverse` on which a measure is not what it should be."""
+    turns = [(length, low) for length in range(2, LONGEST + 1) for low in range(length // 2)]
     with limited(2, 2) as limits:
-        for length, low in ((n, low) for n in range(2, 130) for low in range(n // 2)):
+        for length, low in turns:
             before = limits.call(measure_after, measure, length, low)
             after = limits.call(measure_after, measure, length, low + 1)
-            error = before.error or after.error
-            if isinstance(error, KeyError):  # it asks for an unknown name, as the prover will say
-                return None
             turn = (
                 f"On a list of {length} entries, a turn begins with `low` = {low} and `high` = "
                 f"{length - 1 - low}."
             )
-            if error:
+            if error := before.error or after.error:
+                if isinstance(error, KeyError):  # an unknown name, which the prover explains
+                    return None
                 return Fault(f"{turn} Your measure fails on that turn. {describe_error(error)}")
-            seen = f"{turn} Your measure is then {brief(before.value)}"
-            if type(before.value) is not int or type(after.value) is not int:
-                return Fault(f"{seen}, but it has to be a whole number on every turn.")
-            if after.value >= before.value:
+
+            first = built_in(before.value)
+            second = built_in(after.value)
+            seen = f"{turn} Your measure is {brief(first)} before it, and {brief(second)} after it."
+            if type(first) is not int or type(second) is not int:
+                mistake = "no-return" if first is None else None
+                return Fault(f"{seen} It has to be a whole number.", mistake)
+            if second >= first:
                 return Fault(
-                    f"{seen}, and after the turn it is {after.value}. It has to get smaller on "
-                    "every turn, so count the entries that are still to be swapped."
+                    f"{seen} It has to get smaller on every turn, so count the entries that are "
+                    "still to be swapped."
                 )
-            if before.value < 0:
-                return Fault(f"{seen}.", "negative-measure")
+            if first < 0:
+                return Fault(seen, "negative-measure")
     return None
