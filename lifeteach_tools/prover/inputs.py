@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lifeteach_tools.prover.model.specification import Shape
+from lifeteach_tools.running.describe import literal
 from lifeteach_tools.running.values import Arguments
 
 SMALLEST = 1500  # how many of the smallest inputs are offered
@@ -35,6 +36,13 @@ def made(shape: Shape, lengths: Sequence[int], entries: Sequence[int]) -> Any:
     if shape.container is list:
         return np.array(values, object).reshape(lengths).tolist()
     return np.array(values, shape.kind).reshape(lengths)
+
+
+def as_python(value: object) -> str:
+    """Write a value as Python. One of NumPy's numbers keeps its type, since it may overflow."""
+    if isinstance(value, np.generic):
+        return f"np.{type(value).__name__}({value})"
+    return literal(value)
 
 
 def sides(value: Any) -> tuple[int, ...]:

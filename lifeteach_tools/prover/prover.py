@@ -198,14 +198,11 @@ class Prover:
         """A real run can show that something is wrong, even where the model cannot read it."""
         if not isinstance(error, Miswritten):
             with suppress(Undecided):
-                wrong = self.wrong_result(self.tester.trials())
-                if wrong and not self.contract.may_require:
-                    return self.words.unsupported(error, wrong)
-                if wrong:
+                if wrong := self.wrong_result(self.tester.trials()):
                     return self.code_or_contract(wrong, wrong)
                 if (fault := self.first_fault()) and fault.broken:
                     return self.invariant_or_index(fault)
-        return self.words.unsupported(error, None)
+        return self.words.unsupported(error)
 
     def wrong_result(self, trials: list[Arguments]) -> Failure | None:
         """Find the smallest input with a wrong result, for choice one that is the code's fault."""

@@ -5,7 +5,7 @@ import re
 import pytest
 from support import define, sample
 from support.first_loops import LOOPS
-from support.slips import SLIPS, weak
+from support.slips import SLIPS, code, weak
 from support.totals import clause, is_sum, prove_total
 
 import lifeteach as lt
@@ -76,9 +76,24 @@ def test_a_bound_that_is_there_already_is_not_offered():
     assert set(offered(proof, ".*<.*")) == {"high <= len(items)", "low <= len(items)"}
 
 
-def test_a_call_with_an_array_is_shown_so_that_it_can_be_run():
-    (call,) = offered(SLIPS["ensures overflows"].prove(), r"f\(.*")
-    assert define(f"def f(marks): return marks.dtype.name\nkind = {call}", "kind") == "int8"
+@pytest.mark.parametrize(
+    "body, example",
+    [
+        ("return x.sum() >= 0", "np.array([1])"),
+        ("return int(x + x) == 2 * int(x)", "np.int8(1)"),
+        ("return len(x) < 500", "[True]"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_the_call_that_is_shown_fails_when_it_is_typed_in(body, example):
+    text = f"def f(x): {body}\nensures = [lambda result: result]\nexample = ({example},)"
+    call = offered(code("", text).prove(), r"f\(.*")[0]
+    assert not define(f"{text}\nresult = {call}", "result")
+
+
+def test_a_bool_around_a_clause_does_not_hide_its_values():
+    proof = prove_total(clause("return bool(so_far == sum(values[:k]) + 7)"))
+    assert offered(proof, r"sum\(.*") == ["sum(values[:k]) + 7"]
 
 
 def test_a_result_does_not_depend_on_what_ran_before():

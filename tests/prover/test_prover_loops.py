@@ -99,4 +99,5 @@ def test_an_argument_may_overflow_numpy_s_integers(line, example, status):
     function = define(f"def f(row, n):\n {line}", "f", BIG=10**6)
     contract = {"requires": [lambda row: len(row) > 0], "example": example}
     proof = lt.prove(function, [], ensures=[lambda row, n: row[0] >= n], **contract)
-    assert proof.status == status and ("int64" in proof.message) == (status != "refuted"), proof
+    assert proof.status == status, proof
+    assert status == "refuted" or "int64" in proof.message

@@ -407,6 +407,12 @@ def f(word):
 example = ("noon",)
 """,
     ),
+    "an index that comes out negative": Slip(
+        "unsupported",
+        "solver",
+        "len(word) - 1 - i",
+        "def f(items):\n for k in range(len(items)): items[k] = items[k - 1]",
+    ),
     "recursion": Slip(
         "unsupported",
         "solver",

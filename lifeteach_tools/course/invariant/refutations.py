@@ -15,7 +15,7 @@ from lifeteach_tools.course.invariant.checking import first_broken_obligation
 from lifeteach_tools.pictures.panel import Panel, as_text, corner_around
 from lifeteach_tools.prover.clauses import Clause, Variables, wording
 from lifeteach_tools.prover.contract import Contract
-from lifeteach_tools.prover.model.goals import Kind, Unsupported
+from lifeteach_tools.prover.model.goals import Kind
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.proof import Proof
 from lifeteach_tools.prover.refuting.failure import Failure
@@ -121,10 +121,6 @@ class LifeWording(Wording):
 
     def add_notes(self, proof: Proof, tester: Tester) -> None:
         """The contract is ours, and has no pitfalls."""
-
-    def unsupported(self, error: Unsupported, wrong: Failure | None) -> Proof:
-        """A failed test refutes a step, even one that the prover cannot read."""
-        return self.code_wrong(wrong, wrong) if wrong else super().unsupported(error, None)
 
     def code_wrong(self, fault: Failure, wrong: Failure) -> Proof:
         """Where no clause was asked that could point to the fault, find it as the stepper does."""

@@ -19,13 +19,13 @@ from itertools import combinations
 import numpy as np
 
 from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.inputs import as_python
 from lifeteach_tools.prover.measures import guessed_claim
 from lifeteach_tools.prover.model.goals import Kind, Unsupported
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.model.verification import Verification
 from lifeteach_tools.prover.refuting.runs import Visit
 from lifeteach_tools.running.compare import same
-from lifeteach_tools.running.describe import literal
 from lifeteach_tools.running.limits import Budget
 from lifeteach_tools.running.loops import Loop, loops_of
 from lifeteach_tools.running.source import define, names_in, surroundings
@@ -69,18 +69,11 @@ def _may_share_storage(state: dict[str, object]) -> bool:
     return any(not flat or one == other for one, other in combinations(containers, 2))
 
 
-def _written(value: object) -> str:
-    """Write a value as Python. One of NumPy's numbers keeps its type, since it may overflow."""
-    if isinstance(value, np.generic):
-        return f"np.{type(value).__name__}({value})"
-    return literal(value)
-
-
 def _cannot_leave(
     loop: Loop, start: dict[str, object], states: list[dict[str, object]]
 ) -> Contract:
     """Write the function `rest`, guessing that each number keeps within the values that it took."""
-    lines = [f"{name} = {_written(value)}" for name, value in start.items()]
+    lines = [f"{name} = {as_python(value)}" for name, value in start.items()]
     lines += ast.unparse(loop.node).splitlines()
     scope = surroundings(loop.function) | {"np": np}
     rest = define("\n    ".join(["def rest():", *lines]), "rest", scope)

@@ -11,6 +11,7 @@ import numpy as np
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.prover.clauses import title, wording
 from lifeteach_tools.prover.contract import Contract
+from lifeteach_tools.prover.inputs import as_python
 from lifeteach_tools.prover.model.goals import Goal, Kind, Miswritten, Unsupported
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.proof import Cause, Party, Proof
@@ -20,7 +21,7 @@ from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
 from lifeteach_tools.prover.refuting.reasons import NegativeIndex, Truth, as_written
 from lifeteach_tools.prover.refuting.testing import Tester
 from lifeteach_tools.running.compare import same
-from lifeteach_tools.running.describe import brief, literal
+from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import Place, parameters, raised_at
 from lifeteach_tools.running.values import Arguments
@@ -317,17 +318,14 @@ class Wording:
 
     # The solver is at fault, or else a clause that it cannot read
 
-    def unsupported(self, error: Unsupported, wrong: Failure | None) -> Proof:
-        """`wrong` is a test that the function failed all the same."""
+    def unsupported(self, error: Unsupported) -> Proof:
+        """The model cannot read something, and no test has failed."""
         contract = self.contract
         if isinstance(error, Miswritten):
             in_invariant = pitfalls.in_clauses(error.place, contract.clauses)
             return unreadable(error, "invariant" if in_invariant else "contract")
         proof = unreadable(error)
-        if wrong:
-            proof.message += f"\nBut the code is wrong, as a test shows. {self.test(wrong)}"
-            proof.at_fault = "code"
-        elif contract.may_require:
+        if contract.may_require:
             in_clause = pitfalls.in_clauses(error.place, contract.claims)
             proof.message += f"\n{advice.on_unreadable(in_clause)}"
         return proof
@@ -474,10 +472,11 @@ def _values(values: dict[str, object]) -> str:
 
 def _argument(value: object) -> str:
     """Write an argument so that the call can be tried. A long one is cut short, if it must be."""
-    if type(value) is list and len(value) > 12 and value == [0] * len(value):
-        return f"[0] * {len(value)}"
-    if isinstance(value, np.ndarray) and value.size <= 12:
-        return literal(value)
+    if isinstance(value, np.ndarray | np.generic) and value.size <= 12:
+        return as_python(value)
+    if type(value) is list and len(value) > 12 and value == value[:1] * len(value):
+        if not isinstance(value[0], list):  # as that would make all the rows one list
+            return f"{value[:1]} * {len(value)}"
     return brief(value)
 
 
