@@ -1,9 +1,10 @@
 """Small pieces of English that the course's messages share."""
 
 from collections.abc import Iterable
+from typing import SupportsIndex
 
 
-def counted(number: int, thing: str) -> str:
+def counted(number: SupportsIndex, thing: str) -> str:
     """Write "1 cell" or "2 cells"."""
     return f"{number} {thing}{'' if number == 1 else 's'}"
 

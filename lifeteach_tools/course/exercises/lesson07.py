@@ -24,6 +24,9 @@ from lifeteach_tools.course.diagnosis.unpacking import unpacks
 from lifeteach_tools.course.exercises.register import exercise
 from lifeteach_tools.running.values import Arguments
 
+# NumPy's type hints say that `row << 1` is signed, though a uint64 stays a uint64. So `step_row`,
+# which mixes shifted rows with the others, takes `NDArray[Any]`.
+
 ROW = "7.3 A whole row"
 WIDTHS = (3, 5, 63, 64, 65, 70, 127, 128, 129, 200, 1, 32, 33)
 
@@ -160,9 +163,9 @@ def three_rows() -> Iterator[Arguments]:
     then=require_whole_words,
     banned=[fast.run, life.next_cell, life.step_in_place],
 )
-def step_row(above: Flat, row: Flat, below: Flat, width: int) -> Flat:
+def step_row(above: NDArray[Any], row: NDArray[Any], below: NDArray[Any], width: int) -> Flat:
     """Return the next generation of `row`, given the rows above and below it."""
-    pairs: list[tuple[Any, Any]] = [(above, below)]
+    pairs = [(above, below)]
     for words in (above, row, below):
         right = words >> 1
         right[:-1] |= words[1:] << 63
