@@ -149,7 +149,7 @@ def test_the_first_wrong_value_is_the_fault_in_any_names(fault):
     assert (wrong.variable, wrong.cell) == (variable and renamed(variable), cell)
 
 
-@pytest.mark.parametrize("style", sample(list(STYLES)[::2], 7))
+@pytest.mark.parametrize("style", sample(list(STYLES), 14))
 def test_with_only_the_rule_wrong_no_variable_is_blamed_in_any_style(style):
     """Every sum and saved cell is as it is in the correct step, so only cells can be wrong."""
     source = STYLES[style].replace("== 3", "== 1").replace("(2, 3)", "(2,)")

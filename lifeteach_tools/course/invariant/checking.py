@@ -1,6 +1,7 @@
 """Asking an invariant of a step of Life at one moment of a run: ours, or one that is given.
 
-Each function says when the invariant was last due, and returns its clauses as they were then.
+`check_fitted` and `check_given` say when the invariant was last due, and return its clauses as they
+were then. The stepper draws those, and a proof uses them to place a fault.
 """
 
 from bisect import bisect_right
@@ -16,7 +17,6 @@ from lifeteach_tools.prover.model.specification import Every
 from lifeteach_tools.stepper.checks import Check
 
 SUMS: dict[int | None, str] = {-1: "left", 0: "middle"}  # by how far across their columns are
-JOBS = ("above", *SUMS.values())  # the variables that the lesson's invariant speaks of
 OTHER_METHOD = "It is about the lesson's method, and this function works in another way."
 Answers = tuple[str, list[Check]]
 
@@ -60,9 +60,7 @@ def check_given(analysis: StepAnalysis, k: int, clauses: Sequence[Clause]) -> An
     else:
         return _not_yet(clauses)
 
-    jobs = {
-        name: job for name, job in lesson_jobs(analysis, k).items() if job.variable in variables
-    }
+    jobs = lesson_jobs(analysis, k)
     own = {name: Quantity(name) for name in variables}
     known = {"i": i, "j": j, **_ghosts(analysis, k)}
     checks = []
@@ -92,7 +90,7 @@ def _ask(
     for name in needs(clause):
         if name in known:
             continue
-        if name not in meanings:
+        if name not in meanings or meanings[name].variable not in variables:
             return Check(number, clause, None, f"No variable was found to act as `{name}` here.")
         state[name] = meanings[name].value(variables)
         if meanings[name] != Quantity(name):
@@ -109,14 +107,12 @@ def lesson_jobs(analysis: StepAnalysis, k: int) -> dict[str, Quantity]:
     if not (last := analysis.last_head(k)):
         return {}
     fit, state = last
-    jobs: dict[str, Quantity] = {}
+    jobs = {quantity.variable: quantity for quantity in fit.by_name}
     # If two hold the same sum, the one with exceptions is only a left-over.
     for guess in sorted(fit.guesses, key=lambda guess: len(guess.unless)):
         if guess.applies(state) and (found := _job_of(guess, fit.sweep)):
             jobs.setdefault(*found)
-    # Where a fault has hidden what a variable is for, go by its name.
-    by_name = {name: Quantity(name) for name in JOBS if Quantity(name) in fit.unexplained}
-    return by_name | jobs if analysis.is_faulty else jobs
+    return jobs
 
 
 def _job_of(guess: Guess, sweep: Sweep) -> tuple[str, Quantity] | None:
@@ -134,7 +130,7 @@ def _job_of(guess: Guess, sweep: Sweep) -> tuple[str, Quantity] | None:
 
 def has_the_lessons_names(analysis: StepAnalysis) -> bool:
     """Say whether `above`, `left` and `middle` mean what they do in the lesson, at every cell."""
-    expected = {name: Quantity(name) for name in JOBS}
+    expected = {name: Quantity(name) for name in ("above", "left", "middle")}
     found = (lesson_jobs(analysis, span.start) for _, span in analysis.spans)
     return analysis.sweeps_as_in_lesson and all(jobs == expected for jobs in found)
 

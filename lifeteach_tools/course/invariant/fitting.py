@@ -47,6 +47,7 @@ class Fit:
     guesses: list[Guess]
     bookkeeping: Sequence[Clause] = ()  # clauses about counters and None, which a proof needs
     unexplained: Sequence[Quantity] = ()  # the loop changes these, and no formula fits them
+    by_name: Sequence[Quantity] = ()  # in a faulty step, these are taken to be as in the lesson
 
     def __post_init__(self) -> None:
         guessed = {guess.clause(self.sweep): guess for guess in self.guesses}

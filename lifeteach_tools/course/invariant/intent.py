@@ -38,6 +38,7 @@ from lifeteach_tools.course.invariant.runs import HeadState, StepRun
 from lifeteach_tools.course.invariant.sweeps import Sweep, Sweeps, cells_worked_on
 from lifeteach_tools.running.trace import Moment
 
+LESSONS_SUMS = (Quantity("left"), Quantity("middle"))
 Roles = dict[str, Formula]  # what each variable should be when one statement uses it
 
 
@@ -98,11 +99,13 @@ class Intent:
         is_lessons = len(rows) == 1 and not _is_replaced_whole(sweep, rows[0])
         saved = [guess for row in rows if (guess := _saved_row(sweep, row, is_lessons))]
         sums = list(self._carried_sums(sweep))
-        # These look like the lesson's variables, although the fault hides what they hold.
-        unexplained = rows if is_lessons and not saved else []
-        if not sums and {Quantity("left"), Quantity("middle")} <= set(numbers):
-            unexplained += numbers
-        return Fit(sweep, saved + sums, unexplained=unexplained)
+        # Where a fault hides what the lesson's own variables hold, their names are the best guide.
+        by_name = []
+        if is_lessons and not saved and Quantity("above") in rows:
+            by_name += rows
+        if not sums and set(LESSONS_SUMS) <= set(numbers):
+            by_name += LESSONS_SUMS
+        return Fit(sweep, saved + sums, by_name=by_name if _writes_in_step(sweep) else ())
 
     def _carried_sums(self, sweep: Sweep) -> Iterator[Guess]:
         """Find which variable holds each sum at the loop's head.
