@@ -5,7 +5,6 @@ import copy
 import importlib.util
 import re
 import sys
-from collections import Counter
 from contextlib import suppress
 
 import numpy as np
@@ -347,10 +346,6 @@ def mutants():
 
 
 MUTANTS = list(dict.fromkeys(mutants()))
-COUNTS = {  # of each verdict, in the sample that a user runs and in the one that CI runs
-    6: {"code wrong": 5, "proved": 1},
-    41: {"code wrong": 35, "proved": 5, "unsupported": 1},
-}
 BOARDS = [
     *every_board(1, 2),
     *every_board(2, 3),
@@ -369,16 +364,12 @@ def is_wrong(function):
         return any(e or not np.array_equal(r, x) for (e, r), x in zip(runs, EXPECTED, strict=True))
 
 
-def test_each_mutant_gets_the_verdict_that_the_oracle_gives_it():
-    found = Counter()
-    for source in sample(MUTANTS[::5], 7):
-        function = define(source, "step_in_place")
-        proof = lt.prove(function, lt.INVARIANT, timeout=120)
-        verdict = proof.cause or proof.status
-        wrong = is_wrong(function)
-        assert verdict == "unsupported" or (verdict == "code wrong") == wrong, f"{source}\n{proof}"
-        found[verdict] += 1
-    assert found == COUNTS[found.total()]
+@pytest.mark.parametrize("number", sample(range(0, len(MUTANTS), 5), 7))
+def test_each_mutant_gets_the_verdict_that_the_oracle_gives_it(number):
+    function = define(MUTANTS[number], "step_in_place")
+    proof = lt.prove(function, lt.INVARIANT, timeout=120)
+    expected = "code wrong" if is_wrong(function) else "proved"
+    assert (proof.cause or proof.status) == expected, f"{MUTANTS[number]}\n{proof}"
 
 
 def test_a_view_of_the_board_is_not_a_saved_row():
