@@ -9,7 +9,7 @@ import sys
 import sysconfig
 
 import nbformat
-from support import WORKED, missing
+from support import WORKED, missing, sample
 
 import lifeteach as lt
 
@@ -22,7 +22,7 @@ def test_release_and_autograde(tmp_path, monkeypatch):
     def nbgrader(*words):
         subprocess.run([sys.executable, "-m", "nbgrader", *words], cwd=tmp_path, check=True)
 
-    for assignment, paths in (("week1", WORKED[1:2]), ("rest", WORKED[2:])):
+    for assignment, paths in sample([("week1", WORKED[1:2]), ("rest", WORKED[2:])], 2):
         (tmp_path / "source" / assignment).mkdir(parents=True)
         for path in paths:
             shutil.copy(path, tmp_path / "source" / assignment)

@@ -4,7 +4,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,7 +21,7 @@ from lifeteach_tools.classroom.marking.marks import MarkedHandIn, mark
 from lifeteach_tools.classroom.marking.reporting import written_marks
 from lifeteach_tools.classroom.marking.reporting.gradebook import open_gradebook
 from lifeteach_tools.classroom.marking.reporting.outbox import Outbox
-from lifeteach_tools.classroom.marking.reporting.pages import card, write_pages
+from lifeteach_tools.classroom.marking.reporting.pages import write_pages
 from lifeteach_tools.classroom.marking.reporting.results import ClassResults
 from lifeteach_tools.classroom.marking.syllabus import Syllabus, syllabus_for
 
@@ -91,7 +91,7 @@ def grade(options: GradeOptions) -> None:
         if layout == "moodle" and (no_id := [handin.page for handin in handins if not handin.id]):
             remarks.append(
                 f"Not in feedback.zip, for lack of a Moodle ID: {', '.join(no_id)}. "
-                "Hand that feedback back yourself."
+                "Please send that feedback yourself."
             )
         if strays:
             remarks.append(f"Files that belong to no hand-in: {', '.join(strays)}.")
@@ -168,12 +168,11 @@ def mark_all(
 ) -> list[MarkedHandIn]:
     pool = ThreadPoolExecutor(jobs or cores())  # each thread only waits for its process
     try:
-        futures = [pool.submit(mark, handin, syllabus, settings) for handin in handins]
-        for done, future in enumerate(as_completed(futures), 1):
-            for attempt in future.result().attempts.values():
-                card(attempt.verdict)  # draw its picture now, while others are being marked
-            show_progress(done, len(handins))
-        return [future.result() for future in futures]
+        students = []
+        for student in pool.map(lambda handin: mark(handin, syllabus, settings), handins):
+            students.append(student)
+            show_progress(len(students), len(handins))
+        return students
     finally:
         settings.stopping.set()
         pool.shutdown(cancel_futures=True)

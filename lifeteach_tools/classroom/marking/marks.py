@@ -118,15 +118,24 @@ def choose_attempt(
     else:
         attempt = unjudged(name, "not attempted", "Marking stopped before it reached an answer.")
 
-    verdict = attempt.verdict
-    saved = {status for book in books for status in book.saved_statuses(name)}
-    if verdict.hidden and "passed" in saved:
-        doubts.append("passes the cases in the handout, but fails on a hidden case")
-    elif saved and bool(verdict) != ("passed" in saved):
-        said = "failed" if verdict else "passed"
-        doubts.append(f'is "{verdict.status}" here, but its saved check says "{said}"')
     marked.attempts[name] = attempt
-    marked.doubts[name] = doubts
+    marked.doubts[name] = [*doubts, *differences_from_saved(attempt.verdict, books)]
+
+
+def differences_from_saved(verdict: Verdict, books: list[Notebook]) -> Iterator[str]:
+    """Yield a doubt if the student was shown another verdict when they last ran the check."""
+    saved = {
+        status
+        for book in books
+        for cell in book.code
+        for name, status in cell.saved_verdicts
+        if name == verdict.exercise and not cell.is_demonstration
+    }
+    said = "passed" if "passed" in saved else "failed"
+    if verdict.hidden and said == "passed":
+        yield "passes the cases in the handout, but fails on a hidden case"
+    elif saved and bool(verdict) != (said == "passed"):
+        yield f'is "{verdict.status}" here, but its saved check says "{said}"'
 
 
 def answered_for(book: Notebook, attempt: Attempt) -> set[Assignment]:

@@ -3,14 +3,12 @@
 # ruff: noqa: E501
 
 import json
-import pickle
 import random
 import re
 import sys
 from unittest.mock import MagicMock
 
 import nbformat
-import numpy as np
 import pytest
 from nbclient import NotebookClient
 from support import notebook, sample
@@ -18,9 +16,7 @@ from support.classes import CHECK, LIVES, STUB, WRONG, edited, grade, old_lesson
 from support.classes import without_workers as without_workers
 
 import lifeteach as lt
-from lifeteach_tools.checker.evidence import cases_of
-from lifeteach_tools.classroom.marking.executing import session, supervise
-from lifeteach_tools.course.exercises import EXERCISES
+from lifeteach_tools.classroom.marking.executing import session
 
 TABLE = "def lives(alive, n):\n    return (alive, n) in T"
 FULL = "[(0, 3), (1, 3), (1, 2)]"
@@ -131,25 +127,8 @@ def test_the_student_s_helpers_are_shown_but_not_our_imports(tmp_path, in_proces
 
 def test_an_unchanged_answer_is_checked_once(tmp_path, in_process, monkeypatch):
     monkeypatch.setattr(session, "checked", checked := MagicMock(wraps=session.checked))
-    grade(tmp_path, {"ann.ipynb": notebook("T = [(0, 3)]", TABLE, CHECK, CHECK)})
+    grade(tmp_path, {"ann.ipynb": notebook("def f(a, n): return False", HELPED, CHECK, CHECK)})
     assert checked.call_count == 1
-
-
-def test_a_worker_is_sent_the_very_cases_that_it_would_have_made():
-    def described(value):
-        if isinstance(value, np.ndarray):
-            return id(value.dtype), value.shape, value.tobytes()
-        return (
-            (type(value), *map(described, value))
-            if isinstance(value, list | tuple)
-            else repr(value)
-        )
-
-    for name, task in EXERCISES.items():
-        if not task.decide:
-            assert described(pickle.loads(supervise.pickled_cases(task))) == described(
-                cases_of(task)
-            ), name
 
 
 def saved(text, output=None, python=None):

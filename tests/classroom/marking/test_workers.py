@@ -87,7 +87,8 @@ def test_a_messy_class(tmp_path):
     } == {
         **dict.fromkeys(["'=SUM(1)", "escape"], "01"),
         **dict.fromkeys(["loops", "sleeps", "exits", "greedy"], "01!"),
-        **dict.fromkeys(["nested", "twice"], "10!"),
+        "nested": "10",
+        "twice": "10!",
         "dies": "11!",
         "corrupt": "00!",
     }

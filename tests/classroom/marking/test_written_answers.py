@@ -1,9 +1,10 @@
 """Nothing that a student wrote is dropped, and the instructor's marks for it are added in."""
 
 import json
+import os
 
 import pytest
-from support import STUDENT
+from support import STUDENT, program
 from support.classes import (
     code_cell,
     enter_marks,
@@ -132,6 +133,21 @@ def test_each_differing_copy_is_shown_beside_its_own_code(tmp_path):
     assert len(result.page("written/9F.html").select(".answer")) == 1
     assert "9C differs" in result.rows["ann"]["note"] and "9F" not in result.rows["ann"]["note"]
     assert len(result.page("students/ann.html").find(id="9C").select("blockquote")) == 2
+
+
+@pytest.mark.skipif(not os.environ.get("CI"), reason="starts a browser, so runs only in CI")
+def test_the_mark_scheme_stays_in_view_on_a_small_screen(tmp_path):
+    from playwright.sync_api import expect, sync_playwright
+
+    out = grade(tmp_path, {"ann.ipynb": exam(answer=saying("A long proof.\n\n" * 100))}).out
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium", "google-chrome"))
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.goto((out / "written/9C.html").as_uri())
+        for paragraph in (0, 50, 99):
+            page.locator("blockquote p").nth(paragraph).scroll_into_view_if_needed()
+            expect(page.get_by_text("Mark scheme", exact=True)).to_be_in_viewport()
+            expect(page.locator("#scheme li").last).to_be_in_viewport()
 
 
 def test_a_pasted_picture_is_shown(tmp_path):

@@ -142,7 +142,7 @@ def original_name(name: str) -> str:
 def files_used_by(book: Notebook) -> Iterator[str]:
     """Yield the paths of the files that a notebook imports, runs or opens, or that those do."""
     unused = dict(book.beside)
-    texts = [cell.source for cell in book.code]
+    texts = ["\n".join(cell.source for cell in book.code)]
     for text in texts:  # it grows as we go
         for name in list(unused):
             if is_used_in(text, PurePosixPath(name)):

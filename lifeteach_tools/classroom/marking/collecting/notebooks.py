@@ -158,15 +158,6 @@ class Notebook:
         """Whether its code is still just that of the student edition."""
         return all(cell.is_ours and not cell.is_worked_answer for cell in self.code if cell.source)
 
-    def saved_statuses(self, exercise: str) -> set[str]:
-        """Return what the stored outputs of its checks say of an exercise."""
-        return {
-            status
-            for cell in self.code
-            for name, status in cell.saved_verdicts
-            if name == exercise and not cell.is_demonstration
-        }
-
 
 def read_file(path: Path) -> Notebook:
     """Read one of our own notebooks, or of the instructor's."""

@@ -7,7 +7,6 @@ import dis
 import linecache
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
@@ -102,14 +101,6 @@ class CellStatement:
             case ast.FunctionDef(body=[only] | [ast.Expr(ast.Constant()), only]):  # a docstring
                 return isinstance(only, ast.Raise) and "NotImplementedError" in self.reads
         return False
-
-    def is_as_written(self, scope: dict[str, object]) -> bool:
-        """Say whether its text tells all about what it made: a function, or an unchanged table."""
-        if isinstance(self.node, ast.Assign):
-            with suppress(Exception):  # it is no literal, or its name has since been deleted
-                written = repr(ast.literal_eval(self.node.value))
-                return all(repr(scope[name]) == written for name in self.binds)
-        return self.only_defines
 
 
 @dataclass(eq=False)

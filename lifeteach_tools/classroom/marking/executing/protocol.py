@@ -30,7 +30,6 @@ class Ending(StrEnum):
 class Job:
     cells: list[CodeCell]  # not yet compiled
     exercises: list[str]  # those to report on
-    cases: dict[str, bytes]  # by exercise: its cases and correct results, pickled
     homework: Path | None  # the instructor's module
     statement_seconds: float
     memory: int  # bytes

@@ -9,7 +9,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import NamedTuple
 
 import lifeteach
@@ -67,7 +67,7 @@ class Session:
         self.passed: set[str] = set()
         self.answers: dict[str, object] = {}  # the student's last function for each exercise
         self.aliases: dict[str, str] = {}  # from lt.check(set_bit2, "set_bit")
-        self.verdicts: dict[str, Verdict] = {}  # by all the text that they depend on
+        self.verdicts: dict[str, Verdict] = {}  # the latest, by the text of all the code behind it
         self.checks: Counter[str] = Counter()  # made by the statement that is running
         vars(lifeteach)["check"] = vars(course)["check"] = self.check
 
@@ -224,42 +224,28 @@ class Session:
         statements = self.statements_behind(function, name)
         source, *used = [statement.text for statement in statements] or [source_in_file(function)]
         step = "\n".join([name, source, *used])[:20_000]
-        is_repeatable = self.is_repeatable(function, name, statements)
         if ending := self.job.fatal_steps.get(step):
             mistake = "never-finishes" if ending == Ending.OUT_OF_TIME else None
-            verdict = unchecked(name, ending, mistake)
-        elif is_repeatable and step in self.verdicts:
-            verdict = self.verdicts[step]
-        else:
+            self.verdicts[step] = unchecked(name, ending, mistake)
+        elif step not in self.verdicts or not is_repeatable(function, name, statements):
             self.tell(step=step)
-            verdict = checked(function, name)
-            if is_repeatable:
-                self.verdicts[step] = verdict
+            self.verdicts[step] = checked(function, name)
+        verdict = self.verdicts[step]
 
         if when and self.is_second_run:  # a failure is best explained by the first run
             when = JudgedAt.SECOND_RUN if verdict else None
         if when and name in self.wanted:
             if verdict:
                 self.passed.add(name)
-            helpers = "\n\n".join(
-                s.text for s in reversed(statements[1:]) if not s.imports_lifeteach
-            )
+            helpers = [s.text for s in reversed(statements[1:]) if not s.imports_lifeteach]
             uses = sorted({read for statement in statements for read in statement.reads})
-            attempt = Attempt(verdict, when, source[:5000], helpers[:10_000], uses)
+            attempt = Attempt(verdict, when, source[:5000], "\n\n".join(helpers)[:10_000], uses)
             try:
                 self.tell(attempt=asdict(attempt))
             except Exception:  # its picture holds something strange, such as 10 ** 5000
-                attempt.verdict = replace(verdict, panels=[])
+                verdict.panels = []
                 self.tell(attempt=asdict(attempt))
         return verdict
-
-    def is_repeatable(self, function: object, name: str, statements: list[CellStatement]) -> bool:
-        """Say whether the text of these statements is all that the verdict can depend on."""
-        if EXERCISES[name].decide:  # a proof may look further than the names that the answer uses
-            return False
-        if not statements or getattr(function, "__dict__", None):
-            return False
-        return all(statement.is_as_written(self.scope) for statement in statements)
 
     def statements_behind(self, function: Callable[..., object], name: str) -> list[CellStatement]:
         """List the statement that defines a function, and then those that set the names it uses."""
@@ -277,6 +263,17 @@ class Session:
                 if read in self.set_by and self.set_by[read] not in found:
                     found.append(self.set_by[read])
         return found
+
+
+def is_repeatable(function: object, name: str, statements: list[CellStatement]) -> bool:
+    """Say whether the text of these statements is all that a verdict can depend on.
+
+    It is not if the answer reads a variable or has attributes, since those can change. And a proof
+    may look further than the names that the answer uses.
+    """
+    if EXERCISES[name].decide or not statements or getattr(function, "__dict__", None):
+        return False
+    return all(statement.only_defines for statement in statements)
 
 
 def source_in_file(function: Callable[..., object]) -> str:

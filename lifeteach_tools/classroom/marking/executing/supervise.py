@@ -1,7 +1,6 @@
 """Running one notebook in a process of its own, and making sure that the process ends."""
 
 import errno
-import io
 import json
 import os
 import pickle
@@ -15,21 +14,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
 
-from lifeteach_tools.checker.evidence import cases_of
-from lifeteach_tools.checker.registry import Exercise
 from lifeteach_tools.checker.verdict import Verdict
 from lifeteach_tools.classroom.marking.collecting.notebooks import Notebook
 from lifeteach_tools.classroom.marking.executing.cells import CodeCell
 from lifeteach_tools.classroom.marking.executing.protocol import Attempt, CellError, Ending, Job
 from lifeteach_tools.classroom.marking.executing.sandbox import WORKER, Sandbox, environment
-from lifeteach_tools.course.exercises import EXERCISES
 from lifeteach_tools.pictures.panel import Panel
 
 # Collecting garbage finds none in what is imported, and slows every worker's start. `main` turns
@@ -115,12 +110,6 @@ def run(book: Notebook, settings: RunSettings, seconds: float) -> NotebookRun:
 
 
 def job_for(book: Notebook, settings: RunSettings) -> Job:
-    # A homework's cases may hold objects that cannot be pickled, and a proof has no cases.
-    cases = {
-        name: pickled_cases(exercise)
-        for name, exercise in EXERCISES.items()
-        if name in book.exercises and not (exercise.is_homework or exercise.decide)
-    }
     return Job(
         [
             CodeCell(k, cell.source, cell.is_demonstration)
@@ -128,27 +117,12 @@ def job_for(book: Notebook, settings: RunSettings) -> Job:
             if cell.is_code
         ],
         settings.exercises,
-        cases,
         settings.homework,
         # The worker interrupts a statement well before we would kill it, so that it can go on.
         statement_seconds=settings.step_seconds / 3,
         memory=settings.memory,
         fatal_steps={},
     )
-
-
-class CasePickler(pickle.Pickler):
-    def reducer_override(self, value: object) -> tuple[type, tuple[str]]:
-        # NumPy's own way makes a copy of the dtype, which an answer's `is` could tell apart.
-        return (np.dtype, (value.char,)) if isinstance(value, np.dtype) else NotImplemented
-
-
-@cache
-def pickled_cases(exercise: Exercise) -> bytes:
-    """Work out an exercise's cases and correct results once, and not again in every worker."""
-    data = io.BytesIO()
-    CasePickler(data).dump(cases_of(exercise))
-    return data.getvalue()
 
 
 class Usage(NamedTuple):

@@ -13,7 +13,6 @@ import numpy as np
 
 from lifeteach_tools.classroom.marking.executing.protocol import Job
 from lifeteach_tools.classroom.marking.executing.session import Session
-from lifeteach_tools.course.exercises import EXERCISES
 from lifeteach_tools.running.describe import brief
 
 MAX_FILE_BYTES = 2**25  # for a file that the notebook writes
@@ -31,8 +30,6 @@ def main() -> None:
     def tell(**event: object) -> None:
         events.write(as_json(event) + "\n")
 
-    for name, data in job.cases.items():
-        adopt_cases(name, data)
     gc.freeze()  # all that is loaded so far is here to stay
     gc.enable()
     if job.homework:
@@ -73,12 +70,3 @@ def plain(value: object) -> object:
     if isinstance(value, np.ndarray):
         return {"values": value.tolist(), "dtype": value.dtype.str}
     return value.item() if isinstance(value, np.generic) else brief(value, 14)
-
-
-def adopt_cases(name: str, data: bytes) -> None:
-    """Give an exercise the cases and correct results that the marker has worked out already."""
-    cases, results = zip(*pickle.loads(data), strict=True)
-    exercise = EXERCISES[name]
-    exercise.cases = lambda: cases
-    exercise.hidden = tuple
-    exercise.results = results

@@ -143,8 +143,10 @@ class MoodleWorksheet(Gradebook):
                 f"These hand-ins are from Moodle, but {path} is not a Moodle grading worksheet: "
                 'its first column should hold identifiers such as "Participant 123".'
             )
+        self.find_grade_and_maximum(chosen)
 
-        # The maximum is the last column with the same number in every row. The grade is before it.
+    def find_grade_and_maximum(self, chosen: str | None) -> None:
+        """The maximum is the last column with one number in every row. The grade is before it."""
         everything = list(range(len(self.headings)))
         first = self.students[0].cells
         constant = [
