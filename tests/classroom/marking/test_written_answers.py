@@ -141,7 +141,8 @@ def test_the_mark_scheme_stays_in_view_on_a_small_screen(tmp_path):
 
     out = grade(tmp_path, {"ann.ipynb": exam(answer=saying("A long proof.\n\n" * 100))}).out
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium", "google-chrome"))
+        chromium = program("chromium", "chromium-browser", "google-chrome")
+        browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto((out / "written/9C.html").as_uri())
         for paragraph in (0, 50, 99):

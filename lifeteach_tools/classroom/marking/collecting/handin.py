@@ -64,20 +64,14 @@ class HandIn:
                 books.append(book)
 
         helpers = {name for book in books for name in files_used_by(book)}
-        others = [f.name for f in files if not (f.is_notebook or original_name(f.name) in helpers)]
         for book in books:
             book.is_helper = original_name(book.name) in helpers
-        worked_on = [book for book in books if not (book.is_untouched or book.is_helper)]
-        copies = Counter(assignment for book in worked_on for assignment in book.assignments)
-        for assignment, count in copies.items():
-            if count > 1 and assignment is not None:  # a homework may well have several notebooks
-                notes.append(
-                    f"{count} notebooks are {title_of(assignment)}: are they one student's?"
-                )
         if not books and not notes:
             notes.append("No notebook of the student's own was handed in.")
-        elif self.is_clone and not worked_on:
+        elif self.is_clone and all(book.is_untouched for book in books):
             notes.append("The clone's lessons are untouched. Was the work committed and pushed?")
+        notes += notes_on_copies(books)
+        others = [f.name for f in files if not (f.is_notebook or original_name(f.name) in helpers)]
         if others:
             notes.append(f"Also handed in, and not marked: {shorten(', '.join(others), 1000)}.")
         return books, self.notes + notes
@@ -93,6 +87,14 @@ class HandIn:
         if self.is_clone or any(file.name.endswith("lifeteach/__init__.py") for file in files):
             files = [file for file in files if not REPOSITORY.fullmatch(file.name)]
         return [file for file in files if file.parts[-1]]
+
+
+def notes_on_copies(books: list[Notebook]) -> Iterator[str]:
+    worked_on = [book for book in books if not (book.is_untouched or book.is_helper)]
+    copies = Counter(assignment for book in worked_on for assignment in book.assignments)
+    for assignment, count in copies.items():
+        if count > 1 and assignment is not None:  # a homework may well have several notebooks
+            yield f"{count} notebooks are {title_of(assignment)}: are they one student's?"
 
 
 def unreadable(file: SubmittedFile, error: Exception) -> str:
