@@ -154,6 +154,15 @@ def test_a_widget_lets_you_leave_save_and_run_its_cell(gallery, name):
         assert page.evaluate("clicks") == 0
 
 
+def test_a_refutation_is_above_the_state_that_it_calls_below_and_fits_a_slide(gallery):
+    widget = gallery.widget(WIDGETS["clauses"])
+    widget.get_by_role("checkbox").nth(3).uncheck()
+    expect(widget.locator("p")).to_contain_text("Refuted")
+    assert widget.locator("p").bounding_box()["y"] < widget.locator("canvas").bounding_box()["y"]
+    assert widget.bounding_box()["height"] < 600
+    widget.get_by_role("checkbox").nth(3).check()
+
+
 def test_typing_in_a_widget_is_not_taken_for_commands(gallery):
     widget = gallery.widget(WIDGETS["live"])
     cells = len(gallery.cells())

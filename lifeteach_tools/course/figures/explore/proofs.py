@@ -125,12 +125,12 @@ class ClausesExplorer(Explorer):
             return scene
         words = f"{proof.status.capitalize()}. {proof.message}"
         scene = side_by_side(proof.panels, words, old="to do", new="done")
-        y = scene.height
-        for obligation, _, status in proof.table:
-            y += 18
+        x = scene.width + 16  # beside the pictures, so that all of it fits on a slide
+        for line, (obligation, _, status) in enumerate(proof.table):
+            y = 20 + 18 * line
             sign, colour = badge(status)
-            scene.text(16, y, f"{sign} {status}", 12, colour, bold=True)
-            scene.text(106, y, obligation, 12)
+            scene.text(x, y, f"{sign} {status}", 12, colour, bold=True)
+            scene.text(x + 70, y, obligation, 12)
         scene.width = max(scene.width, NARROWEST)
         return scene
 
