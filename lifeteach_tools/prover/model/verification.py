@@ -64,8 +64,8 @@ class Verification:
         """Try one goal by itself, and this time tell the solver what division means."""
         division = self.state.logic.division_axioms
         facts = premises(self.state, goal.facts, self.kept) + division
-        if division:
-            effort = min(effort, WITH_DIVISION)
+        if division:  # a guess gets no second try, as it is dropped if this one fails
+            effort = THOROUGH if goal.claim in self.guesses else min(effort, WITH_DIVISION)
         solvers = (Solver([*facts, negate(option)], self.budget, effort) for option in goal.options)
         return not all(solver.possible() for solver in solvers)
 
