@@ -61,6 +61,9 @@ def test_the_model_agrees_in_a_corner_of_python(name):
 @pytest.mark.parametrize(
     "body, expected",
     [
+        ("return (None if row[1] else a[0]) < 4, 4 >= (a[0] if row[0] else None)", "same"),
+        ("return (None if row[0] else a[0]) < 4", "raises"),
+        ("return small[0] >= (None if row[0] else a[0])", "raises"),
         ("return divmod(-a[0], 2)", "same"),
         ("return divmod(a[0], a[1] - 1)", "raises"),
         ("return isinstance(a[0] > 0, int), isinstance(row[0], int)", "same"),

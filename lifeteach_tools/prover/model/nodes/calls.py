@@ -110,9 +110,13 @@ def call(
             "`str` is not modelled. For the digits of a number, `n % 10` is the last and `n // 10` "
             "is the others. A clause can use those in a helper that calls itself"
         )
+    if is_real(function, input):
+        raise Unsupported("`input` is not modelled: give the function a parameter for that value")
+    if is_real(function, type):
+        raise Unsupported("`type` is not modelled: write `isinstance(x, int)` for `type(x) == int`")
     real = library.find(recursion.STAND_INS, function) or function.real
     if not inspect.isfunction(real) or in_numpy(real):
-        raise Unsupported(f"`{name}` is not modelled: do its work with a loop of your own")
+        raise Unsupported(f"`{name}` is not modelled: if you can, do its work yourself")
 
     if is_students(real.__code__) or not is_students(state.frame.function.__code__):
         return call_closure(state, functions.closure_of(real, state), args, options)

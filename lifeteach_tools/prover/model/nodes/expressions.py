@@ -32,6 +32,7 @@ from lifeteach_tools.prover.model.symbolic.guards import (
     ONLY_READ,
     each,
     each_test,
+    fail,
     may_overflow,
     number,
     require,
@@ -331,7 +332,14 @@ def _compare(state: State, symbol: ast.cmpop, a: Value, b: Value) -> Value:
         by_the_rest = partial(_compare, state, symbol, a[1:], b[1:])
         by_the_first = partial(_compare, state, symbol, a[0], b[0])
         return state.branch(comparisons.equal(state, a[0], b[0]).truth, by_the_rest, by_the_first)
+    if isinstance(a, Num) or isinstance(b, Num):  # `None < 3` raises TypeError
+        a = each(state, a, partial(_not_none, state))
+        b = each(state, b, partial(_not_none, state))
     return numbers.compare(state, operation_of(symbol), number(state, a), number(state, b))
+
+
+def _not_none(state: State, value: Value) -> Value:
+    return fail(state) if value is None else value
 
 
 def _identical(a: Value, b: Value) -> Formula:

@@ -360,7 +360,10 @@ def from_python(state: State, real: object, depth: int = 0) -> Value:
         case float() if math.isinf(real):
             raise Unsupported(NO_INFINITY)
         case float() if not real.is_integer() or abs(real) >= numbers.EXACT_FLOAT:
-            raise Unsupported("only whole numbers are modelled, so do without this float")
+            raise Unsupported(
+                "only whole numbers are modelled, so do without this float. For example, write "
+                "`d * d <= n` for `d <= n ** 0.5`"
+            )
         case int() | float() | np.integer() if kind in numbers.KINDS:
             return Num(numbers.manageable(int(real)), {kind: True})
         case str() if kind is str:

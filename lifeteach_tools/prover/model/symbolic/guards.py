@@ -45,8 +45,8 @@ from lifeteach_tools.prover.model.symbolic.values import (
 
 ONLY_READ = (
     "a string is modelled only for `len`, an index, a slice, a `for` loop, `==` and `!=`, and for "
-    "`in` with one character. For a loop that builds a string, prove the same loop on a list of "
-    'numbers, with `[]` for `""` and `[c] + r` for `c + r`'
+    '`in` with one character, as in `c in "0123456789"`. For a loop that builds a string, prove '
+    'the same loop on a list of numbers, with `[]` for `""` and `[c] + r` for `c + r`'
 )
 
 
@@ -209,7 +209,11 @@ def usable(state: State, value: Value) -> Value:
 def as_number(value: Value) -> Num:
     """Refuse anything but a number, even a Choice that has one in it."""
     if value is None:
-        raise Unsupported("this gives None where a number is needed. Is a `return` missing?")
+        raise Unsupported(
+            "this may be None where a number is needed. If a variable starts as None, add a clause "
+            "that says when it is, such as `(best is None) == (turn == 0)`. Otherwise, look for a "
+            "missing `return`"
+        )
     if isinstance(value, String):
         raise Unsupported(ONLY_READ)
     if not isinstance(value, Num):
