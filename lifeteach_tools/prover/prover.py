@@ -99,7 +99,7 @@ def _fitting(contract: Contract, bits: int) -> Contract | None:
 
 
 def _fits(n: int, half: int) -> bool:
-    """A clause for `requires`, as are `_longer` and `_further` below."""
+    """A clause for `requires`, as are `_further`, `_longer` and `_wider` below."""
     return -half <= n < half
 
 
@@ -159,7 +159,7 @@ class Prover:
             largest = max((_size(args[position]) for args in allowed), default=-1)
             larger = [args for args in self.tester.dropped if _size(args[position]) > largest]
             if larger:
-                clause = _longer if self.contract.shapes[name].container else _further
+                clause = (_further, _longer, _wider)[len(inputs.sides(larger[0][position]))]
                 beyond = Claim(clause, {"value": name, "size": largest})
                 narrowed = replace(self.contract, requires=[*self.contract.requires, beyond])
                 if not Verification(narrowed, verification.budget).requires_can_hold():
@@ -202,6 +202,8 @@ class Prover:
                     return self.code_or_contract(wrong, wrong)
                 if (fault := self.first_fault()) and fault.broken:
                     return self.invariant_or_index(fault)
+                if wrapped := self.tester.wrapped:
+                    return self.words.requires_counts_back(self.tester.unanswered(wrapped[0]))
         return self.words.unsupported(error)
 
     def wrong_result(self, trials: list[Arguments]) -> Failure | None:
@@ -280,7 +282,7 @@ class Prover:
         if self.contract.may_require and fault.broken:
             if fault.kind is Kind.START:
                 fault.requirement = hints.requirement(fault, self.tester.first_fault, self.tester)
-            else:
+            if not fault.requirement:
                 fault.only_at_exit = hints.only_at_exit(fault, self.tester)
         return self.words.invariant_false(fault)
 
@@ -301,10 +303,16 @@ class Prover:
             either = (args for args in other.trials() if other.first(other.wrong_result, [args]))
             fault = wrong = tester.first(tester.wrong_code, either) or wrong
         wrong.requirement = hints.requirement(wrong, tester.wrong_result, tester)
-        if wrong.refusal:
+        if wrong.refusal or (
+            wrong.requirement and pitfalls.raised_on_purpose(wrong, self.contract)
+        ):
             return self.words.refuses_input(wrong)
-        if wrong.blames_contract:
+        does_nothing = wrong.lacks_result and not tester.has_effect
+        if wrong.blames_contract and not does_nothing:
             return self.words.no_answer(wrong)
+        # A broken clause shows where a wrong value began, but only if it is plainly false.
+        if fault.broken and (wrong.error or not fault.broken[0].breach.is_plainly_false):
+            fault = wrong
         return self.words.code_wrong(fault, wrong)
 
     def give_up(self, left: list[Goal]) -> Proof:
@@ -335,13 +343,17 @@ class Prover:
 
 
 def _size(value: object) -> int:
-    """Return the length of a list, or how far a number is from 0."""
+    """Return the shortest side of a list or a grid, or how far a number is from 0."""
     sides = inputs.sides(value)
-    return sides[0] if sides else abs(int(value))  # type: ignore[call-overload]
+    return min(sides) if sides else abs(int(value))  # type: ignore[call-overload]
 
 
 def _longer(value: list[int], size: int) -> bool:
     return len(value) > size
+
+
+def _wider(value: list[list[int]], size: int) -> bool:
+    return len(value) > size and len(value[0]) > size
 
 
 def _further(value: int, size: int) -> bool:

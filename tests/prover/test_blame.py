@@ -36,6 +36,42 @@ def test_the_requirement_that_is_offered_gives_a_proof():
     assert mended(slip, f"requires = [{clause}]").status == "proved"
 
 
+@pytest.mark.parametrize(
+    "at_fault, text",
+    [
+        ("contract", "def f(a):\n for x in a:\n  if x > 100: raise ValueError"),
+        ("contract", "def f(a):\n n = len(a)\n if n == 0: raise ValueError"),
+        ("contract", "def f(a):\n if len(a) > 0: return 0\n else: raise ValueError"),
+        ("contract", "def check(a):\n if not a: raise ValueError\ndef f(a): check(a)"),
+        ("contract", "def f(a, most=1):\n if len(a) > most: raise ValueError"),
+        ("code", "def f(a, n):\n for k in range(n): print(a[k])\nexample = ([1], 1)"),
+        ("code", "def f(a):\n for k in range(len(a)): print(a[k][k])\nexample = ([[1]],)"),
+    ],
+)
+def test_the_requirement_that_is_offered_can_join_those_that_are_there(at_fault, text):
+    slip = code("", f"{text}\nrequires = [lambda a: len(a) < 99]")
+    proof = slip.prove()
+    (clause,) = offered(proof, "lambda.*")
+    assert proof.at_fault == at_fault
+    assert mended(slip, f"requires.append({clause})").status == "proved"
+
+
+def test_a_raise_that_depends_on_what_the_loop_did_is_not_a_guard():
+    text = "def f(a):\n n = 0\n for x in a:\n  n += 1\n  if n > 2: raise ValueError"
+    assert code("", f"{text}\nrequires = [lambda a: len(a) < 99]").prove().at_fault == "code"
+
+
+def test_an_invariant_that_gives_no_answer_is_not_shown_as_the_sign_of_wrong_code():
+    proof = mended(SLIPS["a letter is missed"], "invariant = [lambda word, k: word[k + 1] == 'a']")
+    assert (proof.cause, proof.obligation) == ("code wrong", "exit")
+
+
+def test_a_long_loop_with_no_arguments_is_cut_off(monkeypatch):
+    monkeypatch.setattr(testing, "PATIENT_TURNS", 0)
+    text = "def f():\n for k in range(10**9): pass\ninvariant = [lambda k: k < 10**9]\nexample = ()"
+    assert weak("", text).prove().at_fault == "invariant"
+
+
 BISECT = """
 def f(items, x):
     low, high = 0, len(items)

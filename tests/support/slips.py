@@ -94,6 +94,15 @@ def row_done(grid, i, j):
 ensures = [lambda grid: rows_done(grid, len(grid))]
 example = ([[1, 2], [3, 4]],)
 """
+LEAST = """
+def f(items):
+    low = None
+    for x in items:
+        if low is None or x < low:
+            low = x
+    return low
+ensures = [lambda items, result: all(result <= x for x in items)]
+"""
 DOUBLE = """
 def f(n):
     twice = 0
@@ -149,6 +158,7 @@ def f(items):
         "entries that `k`",
         ALL_POSITIVE + "invariant = [lambda items, k: all(items[p] > 0 for p in range(k - 1))]",
     ),
+    "a None with nothing said": weak("`low`", LEAST),
     "a total with nothing said": weak("`turn`", ADD_UP),
     "the inner loop forgets the rows": weak(
         "says `rows_done`", CLEAR_GRID + "invariant = [[rows_done], [row_done]]"
@@ -208,6 +218,14 @@ requires = [lambda n: n == 0]
 example = (1,)
 """,
     ),
+    "a variable hides a built-in": false(
+        "own `sum`",
+        ADD_UP.replace("total", "sum")
+        + "invariant = [lambda sum, marks, turn: sum == sum(marks[:turn])]",
+    ),
+    "a method that lists do not have": false(
+        "'list'", ADD_UP + "invariant = [lambda marks, turn: turn <= marks.length]"
+    ),
     "a measure that goes up": false("`decreases`", COUNT_EVENS + "decreases = lambda at: at"),
     # The code is at fault.
     "the index never moves": code("while", COUNT_EVENS.replace("        at += 1", "")),
@@ -218,6 +236,15 @@ example = (1,)
     ),
     "the counter goes the wrong way": code("f(1)", DOUBLE.replace("n -= 1", "n += 1")),
     "no return": code("`return`", ADD_UP.replace("return total", "")),
+    "a print for a return, and ensures raises": code(
+        "`return`",
+        ADD_UP.replace("return total", "print(total)")
+        + "ensures = [lambda marks, result: result >= sum(marks)]",
+    ),
+    "a total that is never started": code(
+        "total += mark",
+        ADD_UP.replace("total = 0", "") + "invariant = [lambda total: total == total]",
+    ),
     "an empty list is allowed": code("lambda items: len(items) > 0", FIRST),
     "a negative number is allowed": code("lambda n: n >= 0", COUNT_TO),
     "a whole word is allowed for a letter": code(
@@ -253,6 +280,28 @@ def f(items):
         raise ValueError("no items")
     return items[0]
 """,
+    ),
+    "ensures forgets that None is an answer": contract(
+        "result is None or",
+        ALL_POSITIVE.replace("False", "k").replace("True", "None")
+        + "ensures = [lambda items, result: items[result] <= 0]",
+    ),
+    "ensures asks for the result of a change in place": contract(
+        "`result`", CLEAR_GRID + "ensures = [lambda grid, result: len(result) == len(grid)]"
+    ),
+    "a guard that refuses the example's type": contract(
+        "`example`", "def f(word):\n if not isinstance(word, str): raise TypeError"
+    ),
+    "requires goes off the end of each row": contract(
+        "`f([[0]])`",
+        "def f(g): return 0\nexample = ([[1]],)\n"
+        "requires = [lambda g: all(row[c] <= row[c + 1] for row in g for c in range(len(row)))]",
+        "unsupported",
+    ),
+    "requires goes off the start": contract(
+        "`f([0])`",
+        "def f(a): return 0\nrequires = [lambda a: all(a[p - 1] <= a[p] for p in range(len(a)))]",
+        "unsupported",
     ),
     "a guard that asserts": contract(
         "lambda d: d > 0", "def f(n, d):\n assert d > 0\n return n // d\nexample = (7, 2)"
@@ -438,9 +487,23 @@ example = (5,)
         ADD_UP + "ensures = [lambda marks: len(set(marks)) <= len(marks)]",
     ),
     "any number of arguments": Slip("unsupported", "solver", "`*", "def f(*items):\n return 0"),
+    "a type is compared": Slip(
+        "unsupported", "solver", "isinstance(", "def f(items):\n return type(items) == list"
+    ),
+    "the keyboard is read": Slip(
+        "unsupported", "solver", "`input` ", "def f(items):\n return int(input())"
+    ),
     # Nobody is, but the proof must say what it leaves out.
     "requires drops a corner": proved(
         "`f([])`", FIRST + "requires = [lambda items: max(items) < 9]"
+    ),
+    "requires is true only of an empty list": proved(
+        "`items`",
+        "def f(items): return 0\n"
+        "requires = [lambda items: all(x != y for x in items for y in items)]",
+    ),
+    "the best so far starts as None": proved(
+        "", LEAST + "invariant = [lambda items, turn, low: all(low <= x for x in items[:turn])]"
     ),
     "example leaves out a default": proved("`scale=1`", "def f(items, scale=1):\n return scale"),
     "ensures means the end": proved(

@@ -8,7 +8,6 @@ from lifeteach_tools.prover.clauses import Variables, needs, title
 from lifeteach_tools.prover.contract import Contract
 from lifeteach_tools.prover.model.goals import Goal, Kind
 from lifeteach_tools.prover.refuting.failure import Failure
-from lifeteach_tools.prover.refuting.pitfalls import asked_for
 from lifeteach_tools.prover.refuting.reasons import Breach, NegativeIndex, Truth
 from lifeteach_tools.running.compare import same
 from lifeteach_tools.running.describe import brief
@@ -17,6 +16,11 @@ from lifeteach_tools.running.loops import Loop
 NEGATIVE_INDEX = (
     "To count from the end on purpose, start from the length: write `word[len(word) - 1 - i]` for "
     "`word[-1 - i]`. If the index is not meant to be negative, test it with `if` before you use it."
+)
+NO_RESULT = (
+    "The function returns None here, and `ensures` asks for `result`. If it should give a value, "
+    "add a `return`: `print` only shows one. If it changes a list in place, ask for that list by "
+    "its name. If None is the answer that you meant, begin the clause with `result is None or`."
 )
 
 
@@ -30,11 +34,6 @@ def _require(wrong: Failure) -> str:
     return f"add `{wrong.requirement}` to the list `requires=[...]`"
 
 
-def _forgot_to_return(wrong: Failure) -> bool:
-    asked = asked_for(claim for claim, _ in wrong.broken)
-    return wrong.final is not None and wrong.final["result"] is None and "result" in asked
-
-
 def on_code(wrong: Failure, stepper: str) -> list[str]:
     """`wrong` is a run with a wrong result, and `stepper` is a call that would show it."""
     if wrong.requirement:
@@ -42,8 +41,8 @@ def on_code(wrong: Failure, stepper: str) -> list[str]:
             "If the function is not meant for such an input, it is the contract that must say so: "
             f"{_require(wrong)}, and every test passes. Otherwise, mend the code for this case."
         ]
-    if _forgot_to_return(wrong):
-        return ["`ensures` asks for `result`, but nothing is returned here. Is a `return` missing?"]
+    if wrong.lacks_result:
+        return [NO_RESULT]
     if wrong.kind is Kind.ENDS:
         return ["Check that every turn changes what the loop tests, and brings the end nearer."]
     lines = [f"To watch it happen a line at a time, run {stepper}."]
@@ -51,6 +50,8 @@ def on_code(wrong: Failure, stepper: str) -> list[str]:
         lines.append(
             "If the function is not meant for values of this type, mend `example` instead."
         )
+    elif isinstance(wrong.error, IndexError | ValueError | ArithmeticError):
+        lines.append("If the function is not meant for such an input, rule it out with `requires`.")
     if wrong.final:
         hint = _not_asked(needs(wrong.broken[0].claim.clause), wrong.final)
         lines.append(f"If that result is the one that you meant, mend `ensures` instead.{hint}")
@@ -78,26 +79,22 @@ def on_refusal(wrong: Failure) -> str:
         return f"The function is not meant for such an input, so say that: {_require(wrong)}."
     return (
         "If the function is meant to refuse this input, add a clause to `requires=[...]` that "
-        "rules it out. If it should accept it, look at the test that leads to this line."
+        "rules it out. If it refuses every value of this type, mend `example`. If it should "
+        "accept this input, look at the test that leads to this line."
     )
 
 
 def on_no_answer(wrong: Failure) -> list[str]:
     """Advise on a clause of `ensures` that gives neither true nor false."""
     breach = wrong.broken[0].breach
-    if wrong.requirement:
-        return [
-            f"Mend the clause, or if the function is not meant for this input, {_require(wrong)}."
-        ]
-    if _forgot_to_return(wrong) and isinstance(breach.error, TypeError):
-        return [
-            "The function returns nothing here, so `result` is None. If it should return a value, "
-            "add the `return`. If it changes a list in place, ask for that list by its name."
-        ]
-    if isinstance(breach.error, UnboundLocalError):
-        return ["The function can return before it sets that variable. Ask for `result` instead."]
     lines = [on_clause(breach)]
-    if breach.error and wrong.final and wrong.final["result"] is not None:
+    if isinstance(breach.error, UnboundLocalError):
+        lines = ["The function can return before it sets that variable. Ask for `result` instead."]
+    elif wrong.lacks_result and isinstance(breach.error, TypeError):
+        lines = [NO_RESULT]
+    if wrong.requirement:
+        lines.append(f"Or, if the function is not meant for this input, {_require(wrong)}.")
+    elif breach.error and wrong.final and wrong.final["result"] is not None:
         lines.append("If that is not the result that you meant, it is the code that needs mending.")
     return lines
 
@@ -114,7 +111,10 @@ def on_clause(breach: Breach) -> str:
             "a test such as `if n <= 0`, and check that each call comes nearer to that."
         )
     if breach.truth is Truth.OVERFLOWS:
-        return "Work in Python's integers, which cannot overflow: `sum(int(x) for x in values)`."
+        return (
+            "Work in Python's integers, which cannot overflow. Put `int(...)` round each entry "
+            "before you add or multiply it, as in `sum(int(x) * int(x) for x in values)`."
+        )
     if isinstance(breach.error, NegativeIndex):
         return f"A clause may not use a negative index. {NEGATIVE_INDEX}"
     if isinstance(breach.error, IndexError):
@@ -130,6 +130,8 @@ def on_clause(breach: Breach) -> str:
         )
     if isinstance(breach.error, NameError):
         return "Check the spelling, and give the clause a parameter for each variable that it uses."
+    if isinstance(breach.error, TypeError | AttributeError):
+        return "Check what kind of value each name has here: a number, a list, a string or None."
     return (
         "Mend the clause so that it gives true or false here too. Test for this case first, as in "
         "`k == 0 or best == max(values[:k])`."
@@ -154,7 +156,7 @@ def on_false_invariant(fault: Failure, stepper: str) -> str:
             "must be true then as well, so change the clause to allow for this state."
         )
     breach = fault.broken[0].breach
-    if breach.truth is not Truth.FALSE or breach.error:
+    if not breach.is_plainly_false:
         return on_clause(breach)
     if fault.kind is Kind.START and fault.loop and (outer := fault.loop.parent):
         return (
@@ -190,6 +192,12 @@ def on_weak_invariant(fault: Failure, several_loops: bool) -> list[str]:
         advice = (
             f"In every real run that was tried, `{missing}` is true at the head of the loop, but "
             f"in the “Before” state it is false. {add_a_clause()} that says `{missing}`."
+        )
+    elif not weakness.unreachable and fault.after and fault.after.last:
+        advice = (
+            "An invariant must also be true when the loop is about to stop, as it is in the "
+            "“After” state. If a real run ends like that, change the clause to allow for it. If "
+            "not, add a clause that rules out the “Before” state."
         )
     elif weakness.left_early:
         passed = "it has been through"
@@ -260,7 +268,7 @@ def on_unknown(goal: Goal, contract: Contract) -> str:
         if all(measure.guessed for measure in contract.measures[goal.loop]):
             return (
                 "The prover cannot see why the loop stops. Give `decreases`: a function whose "
-                "value is 0 or more, and goes down on every turn, such as "
+                "value is 0 or more, and goes down on every turn. For `while k < n`, that is "
                 "`decreases=lambda n, k: n - k`."
             )
     if any(map(_is_nonlinear, contract.all_nodes)):

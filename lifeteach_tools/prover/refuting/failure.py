@@ -59,6 +59,12 @@ class Failure:
     only_at_exit: bool = False  # whether the invariant was false only at the loop's last head
 
     @property
+    def lacks_result(self) -> bool:
+        """Say whether the function returned None, and a broken clause asks for `result`."""
+        asked = any("result" in clause.claim.sources() for clause in self.broken)
+        return self.final is not None and self.final["result"] is None and asked
+
+    @property
     def blames_contract(self) -> bool:
         """Say whether the function refused its input, or `ensures` gave no true-or-false answer."""
         unanswered = self.kind is Kind.EXIT and self.broken[0].breach.truth is not Truth.FALSE

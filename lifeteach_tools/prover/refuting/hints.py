@@ -15,7 +15,7 @@ from lifeteach_tools.prover.refuting.runs import Jump, Run, Visit
 from lifeteach_tools.prover.refuting.testing import Test, Tester
 from lifeteach_tools.running.compare import same
 from lifeteach_tools.running.loops import Loop
-from lifeteach_tools.running.source import assigned_in, define, names_in
+from lifeteach_tools.running.source import assigned_in, define, names_in, parameters, surroundings
 from lifeteach_tools.running.values import Arguments
 
 OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
@@ -173,18 +173,27 @@ def only_at_exit(fault: Failure, tester: Tester) -> bool:
 def requirement(wrong: Failure, test: Test, tester: Tester) -> str | None:
     """Find a condition for `requires` that rules out this input, and any other that fails."""
     contract = tester.contract
-    match wrong.refusal:
-        case ast.Assert(asserted):
-            return as_lambda(_spelt_out(asserted, True, contract), contract.shapes)
-        case ast.If(refused):
-            return as_lambda(_spelt_out(refused, False, contract), contract.shapes)
-    for condition in _usual_requirements(contract):
-        text = as_lambda(condition, contract.shapes)
-        clause = define(f"clause = {text}", "clause", {})
+    accepted = _accepted_by(wrong.refusal, contract)
+    for condition in [accepted] if accepted else _usual_requirements(contract):
+        text = as_lambda(condition, parameters(contract.function))
+        clause = define(f"clause = {text}", "clause", surroundings(contract.function))
         if not holds(clause, tester.starting(wrong.args)):
             trials = [args for args in tester.trials() if holds(clause, tester.starting(args))]
-            if trials and not tester.first(test, trials):
+            if trials and (accepted or not tester.first(test, trials)):
                 return text
+    return None
+
+
+def _accepted_by(guard: ast.stmt | None, contract: Contract) -> str | None:
+    """Write the condition under which a guard lets its input through."""
+    match guard:
+        case ast.Assert(asserted):
+            return _spelt_out(asserted, True, contract)
+        case ast.If(refused):
+            return _spelt_out(refused, False, contract)
+        case ast.For(target, source, [inner]):
+            loop = f"for {ast.unparse(target)} in {ast.unparse(source)}"
+            return f"all({_accepted_by(inner, contract)} {loop})"
     return None
 
 
@@ -200,6 +209,11 @@ def _usual_requirements(contract: Contract) -> list[str]:
     if len(lists) == 2:
         usual += [f"len({name}) == 1" for name in reversed(strings)]  # a letter to look for
         usual.append(f"len({lists[0]}) == len({lists[1]})")
+    for name in lists:
+        usual += [f"0 <= {n} {below} len({name})" for n in numbers for below in ("<=", "<")]
+        if contract.shapes[name].dimensions == 2:
+            usual.append(f"len({name}) > 0 and len({name}[0]) > 0")
+            usual.append(f"len({name}) > 0 and len({name}[0]) == len({name})")
     return usual
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from lifeteach_tools.prover.clauses import Clause, needs
-from lifeteach_tools.prover.contract import Contract, statements_of, with_olds
+from lifeteach_tools.prover.contract import Contract, nodes_of, statements_of, with_olds
 from lifeteach_tools.prover.model.specification import Claim
-from lifeteach_tools.prover.refuting.failure import BrokenClause
+from lifeteach_tools.prover.refuting.failure import BrokenClause, Failure
 from lifeteach_tools.running.source import (
     Place,
     assigned_in,
@@ -127,6 +127,17 @@ def misses_variable(broken: Sequence[BrokenClause], contract: Contract) -> bool:
     return bool(broken) and broken[0].claim.clause in dict(unasked_variables(contract))
 
 
+def hidden_builtins(contract: Contract) -> set[str]:
+    """Name each built-in that a clause calls, although it has a parameter of the same name."""
+    called = {
+        ast.unparse(node.func)
+        for claim in contract.claims
+        for node in nodes_of(claim.clause)
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in needs(claim.clause)
+    }
+    return called.intersection(dir(builtins))
+
+
 def in_clauses(place: Place | None, claims: Iterable[Claim]) -> bool:
     """Say whether a line is in one of these clauses, or in a function that one calls."""
     lines = {
@@ -142,7 +153,8 @@ def refusal_behind(error: BaseException, contract: Contract) -> ast.stmt | None:
     """Return the statement by which the function refused its input on purpose, if it did.
 
     That is a guard, `if n < 0: raise ...` or `assert n >= 0`, on arguments that are still as they
-    were passed. With no `requires` at all, it is any other `raise` too.
+    were passed. A `for` loop that has such an `if` is returned with nothing else in its body. With
+    no `requires` at all, it is any other `raise` too.
     """
     place = raised_at(error)
     if not place or place.function != contract.function.__name__ or not contract.may_require:
@@ -154,6 +166,14 @@ def refusal_behind(error: BaseException, contract: Contract) -> ast.stmt | None:
                 case (ast.Assert(test) as last) | ast.If(test, [*_, ast.Raise() as last]):
                     if _raised_by(last, error, place) and not names_in([test], ast.Load) & changed:
                         return guard
+                case ast.For(target, source, body):
+                    varying = changed | assigned_in(body) | written(contract)
+                    for inner in body:
+                        match inner:
+                            case ast.If(test, [*_, ast.Raise() as last]):
+                                steady = not names_in([source, test], ast.Load) & varying
+                                if steady and _raised_by(last, error, place):
+                                    return ast.For(target, source, [inner], [])
         for node in ast.walk(statement):
             if isinstance(node, ast.Raise) and _raised_by(node, error, place):
                 return None if contract.requires else node
@@ -161,6 +181,16 @@ def refusal_behind(error: BaseException, contract: Contract) -> ast.stmt | None:
         if isinstance(statement, ast.For | ast.While):
             changed.update(contract.lists)
     return None
+
+
+def raised_on_purpose(wrong: Failure, contract: Contract) -> bool:
+    """Say whether a run ended at a `raise` statement, in the function or in a helper."""
+    place = raised_at(wrong.error) if wrong.error else None
+    return any(
+        isinstance(node, ast.Raise) and node.exc and place_of(function, node) == place
+        for function, tree in family(contract.function)
+        for node in ast.walk(tree)
+    )
 
 
 def _with_elifs(statement: ast.stmt) -> list[ast.stmt]:

@@ -46,6 +46,10 @@ class Breach:
     error: Exception | None = None  # what that part raises
     words: str = ""  # such as "`a[p] == 0` is false, as `a[p]` is 1"
 
+    @property
+    def is_plainly_false(self) -> bool:
+        return self.truth is Truth.FALSE and not self.error
+
 
 class Unset:
     """A variable that has no value yet. A clause may ask for it, but may not use it."""
@@ -125,7 +129,10 @@ def explain(clause: Callable[..., object], arguments: dict[str, object], truth: 
             if isinstance(search.scope.get(name), Unset):
                 found.error = UnboundLocalError(f"`{name}` has no value yet")
         subject = f"`{as_written(found.part)}`" if found.part else "a line"
-        found.words = f"{subject} cannot be worked out ({found.error})"
+        why = str(found.error) or type(error).__name__
+        for stand_in in (_StrictList, _StrictString, _StrictArray):
+            why = why.replace(stand_in.__name__, stand_in.__bases__[0].__name__)
+        found.words = f"{subject} cannot be worked out ({why})"
     return found
 
 

@@ -21,6 +21,7 @@ from lifeteach_tools.running.values import Arguments, copied
 
 MOST_TURNS = 10_000  # of one loop, unless the run is told otherwise
 MOST_BITS = 100_000  # a number beyond this is running away, and soon one product will take minutes
+RANGE_ITERATOR = type(iter(range(0)))
 Key = TypeVar("Key")
 Watch = Callable[[Loop, int], bool]  # says whether to record a loop's head after so many turns
 
@@ -118,7 +119,10 @@ class Run(Watcher):
         jump = self.jumps.pop(0)
         self.jumped.add(turns)
         turns.turn = jump.turn - 1
-        turns.items = turns.items and islice(turns.items, jump.turn, None)
+        if type(turns.items) is RANGE_ITERATOR:  # `islice` would count its way through a long one
+            turns.items.__setstate__(jump.turn)  # type: ignore[attr-defined]
+        elif turns.items:
+            turns.items = islice(turns.items, jump.turn, None)
         assigned = assigned_in([jump.loop.node])
         for name, value in jump.values.items():
             if name not in assigned and isinstance(value, list | bytearray | np.ndarray):

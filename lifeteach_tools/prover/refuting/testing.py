@@ -34,7 +34,15 @@ from lifeteach_tools.prover.refuting.runs import (
     no_turns,
 )
 from lifeteach_tools.running import shrink
-from lifeteach_tools.running.limits import Budget, Limits, Outcome, OutOfTime, Stopped
+from lifeteach_tools.running.compare import same
+from lifeteach_tools.running.limits import (
+    AskedForInput,
+    Budget,
+    Limits,
+    Outcome,
+    OutOfTime,
+    Stopped,
+)
 from lifeteach_tools.running.loops import Loop, loops_of
 from lifeteach_tools.running.source import defaults, names_in
 from lifeteach_tools.running.values import Arguments
@@ -50,7 +58,7 @@ MOST_UNFINISHED = 5  # a search gives up after this many runs that were too long
 
 
 class Unfinished(Stopped):
-    """A run was too long or too deep to follow, which shows nothing about it either way."""
+    """A run was too long or too deep, or asked for input. That shows nothing either way."""
 
 
 class Tester:
@@ -72,6 +80,8 @@ class Tester:
         self.too_deep = False  # whether some input went untested because of recursion
         self.counts_back = False  # whether `ensures` has been true only by a negative index
         self.dropped: list[Arguments] = []  # inputs for which `requires` gives no answer
+        self.wrapped: list[Arguments] = []  # inputs for which it uses a negative index
+        self.has_effect = False  # whether any run has returned a value, or changed an argument
         self.passed = 0  # runs in which the whole invariant held
         self.visits: list[Visit] = []  # some heads of those runs
         # For each `while` loop, the measures that no run has ruled out.
@@ -98,7 +108,9 @@ class Tester:
                     return False
             if answers <= {Truth.TRUE}:
                 return True
-            if Truth.NEGATIVE_INDEX not in answers and not self.out_of_reach(answers, args):
+            if Truth.NEGATIVE_INDEX in answers:
+                self.wrapped.append(args)
+            elif not self.out_of_reach(answers, args):
                 self.dropped.append(args)
         return False
 
@@ -136,7 +148,7 @@ class Tester:
         outcome = self.limits.call(action, *args, tracer=count_calls if self.recursive else None)
         if isinstance(outcome.error, OutOfTime) or self.budget.spent():
             raise Undecided
-        if isinstance(outcome.error, Unfinished | RecursionError):
+        if isinstance(outcome.error, Unfinished | RecursionError | AskedForInput):
             self.too_deep = bool(self.recursive)
             raise Unfinished
         return outcome
@@ -146,7 +158,7 @@ class Tester:
         outcome = self.attempt(action, *args)
         if isinstance(outcome.error, Exception):
             raise outcome.error
-        if outcome.error:  # a clause has called `exit()` or `input()`
+        if outcome.error:  # a clause has called `exit()`
             raise Unfinished
         return cast(Result, outcome.value)
 
@@ -257,6 +269,9 @@ class Tester:
                 before = None  # a helper's loop is over, and the error may be in a later call
             refusal = pitfalls.refusal_behind(run.error, self.contract)
             return Failure(Kind.SAFE, run.args, before=before, error=run.error, refusal=refusal)
+        if not self.has_effect:
+            kept = (same(run.final[name], run.final[f"old_{name}"]) for name in self.contract.lists)
+            self.has_effect = run.final["result"] is not None or not all(kept)
         state = run.final | self.contract.ghosts(self.starting(run.args))
         doubted = self.broken(self.contract.ensures, state, run.args)
         broken = [each for each in doubted if each.breach.truth is not Truth.NEGATIVE_INDEX]
@@ -331,7 +346,7 @@ def _needs_watching(contract: Contract, loops: list[Loop]) -> bool:
     variables = {*code.co_varnames, *code.co_cellvars} - arrays
     return (
         any(isinstance(loop.node, ast.While) for loop in loops)
-        or len(arrays) < len(contract.shapes)  # a number may set the length of a `for` loop
+        or len(arrays) < max(len(contract.shapes), 1)  # a number may set the length of a loop
         or any(variables.intersection(claim.sources().values()) for claim in contract.ensures)
     )
 

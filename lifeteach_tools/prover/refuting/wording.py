@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lifeteach_tools.pictures.panel import Panel
+from lifeteach_tools.prover import inputs
 from lifeteach_tools.prover.clauses import title, wording
 from lifeteach_tools.prover.contract import Contract
-from lifeteach_tools.prover.inputs import as_python
 from lifeteach_tools.prover.model.goals import Goal, Kind, Miswritten, Unsupported
 from lifeteach_tools.prover.model.specification import Claim
 from lifeteach_tools.prover.proof import Cause, Party, Proof
@@ -168,10 +168,17 @@ class Wording:
                 f"the proof does not cover {self.call(failure.args)}, or any other input for "
                 f"which `requires` gives no answer. {_reason(failure.broken[0])}"
             )
+        for position, name in enumerate(contract.shapes):
+            sides = [inputs.sides(args[position]) for args in tester.allowed]
+            if sides and all(0 in each for each in sides):
+                yield (
+                    f"`requires` allowed no test in which `{name}` has any entries. Check that it "
+                    "is true of the inputs that you mean"
+                )
         for name, default in pitfalls.left_out(contract).items():
             yield (
                 f"`example` leaves out `{name}`, so the proof covers only its default, "
-                f"`{name}={brief(default)}`. To cover every value, add one to `example`"
+                f"`{name}={brief(default)}`. To cover more, give it a value in `example`"
             )
         for name in contract.mixed:
             yield f"`{name}` is taken to hold integers only, although its example has booleans too"
@@ -193,6 +200,11 @@ class Wording:
                 f"`{title(clause)}` uses `{name}` without having it as a parameter, so it does not "
                 f"get the function's `{name}`. Add `{name}` to its parameters"
             )
+        for name in sorted(pitfalls.hidden_builtins(contract)):
+            yield (
+                f"your variable `{name}` hides Python's own `{name}`, so a clause cannot use both. "
+                "Give the variable another name, in the function and in the clauses"
+            )
         if pitfalls.promises_result_parameter(contract):
             yield (
                 "in `ensures`, `result` is what the function returns, and not its parameter "
@@ -201,7 +213,7 @@ class Wording:
         for name in pitfalls.reassigned(contract):
             now = "its value at the end"
             if name in contract.lists:
-                now = f"still the caller's list, which `{name} = ...` does not change"
+                now = f"still the caller's list, which `{name}[:] = ...` changes but `=` does not"
             yield (
                 f"the function assigns to its parameter `{name}`. In `ensures`, `{name}` is {now}. "
                 f"For the value that was passed in, ask for `old_{name}`"
@@ -285,6 +297,15 @@ class Wording:
         )
         proof.clause = broken.claim.clause.__name__
         return proof
+
+    def requires_counts_back(self, wrapped: Failure) -> Proof:
+        return _unsupported(
+            "contract",
+            f"A clause of `requires` uses a negative index for {self.call(wrapped.args)}.",
+            f"{_reason(wrapped.broken[0])}.",
+            "Start the clause's range later, or require first that the index is 0 or more. To "
+            "count from the end on purpose, start from the length: `values[len(values) - 1 - p]`.",
+        )
 
     # The invariant is at fault
 
@@ -414,7 +435,8 @@ class Wording:
         if wrong.final is None:
             return f"{self.call(wrong.args)} raises {type(wrong.error).__name__}."
         clause = title(wrong.broken[0].claim.clause)
-        return f"{self.call(wrong.args)} {self.did(wrong)}, so `{clause}` is false."
+        verdict = "false" if wrong.broken[0].breach.truth is Truth.FALSE else "not true"
+        return f"{self.call(wrong.args)} {self.did(wrong)}, so `{clause}` is {verdict}."
 
     def did(self, wrong: Failure) -> str:
         """Say what a run that returned has done, as in "leaves `a` as [1] and returns 0"."""
@@ -473,7 +495,7 @@ def _values(values: dict[str, object]) -> str:
 def _argument(value: object) -> str:
     """Write an argument so that the call can be tried. A long one is cut short, if it must be."""
     if isinstance(value, np.ndarray | np.generic) and value.size <= 12:
-        return as_python(value)
+        return inputs.as_python(value)
     if type(value) is list and len(value) > 12 and value == value[:1] * len(value):
         if not isinstance(value[0], list):  # as that would make all the rows one list
             return f"{value[:1]} * {len(value)}"
