@@ -1,11 +1,15 @@
 """The result of `prove`, and the error for a call that makes no sense. Neither needs z3."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import wraps
+from typing import Literal, NamedTuple, ParamSpec
 
 from lifeteach_tools.pictures.panel import Panel
 from lifeteach_tools.pictures.results import Rich
 
+Parameters = ParamSpec("Parameters")
 Status = Literal["proved", "refuted", "unknown", "unsupported"]
 Cause = Literal["code wrong", "contract wrong", "invariant false", "invariant too weak"]
 Party = Literal["code", "contract", "invariant", "solver"]
@@ -48,3 +52,21 @@ class Proof(Rich):
         table = "\n".join(f"{result:8} {name}: {meaning}" for name, meaning, result in self.table)
         parts = [f"{self.status}\n{self.message}", table, *map(str, self.panels)]
         return "\n\n".join(filter(None, parts))
+
+
+def checks_its_call(prove: Callable[Parameters, Proof]) -> Callable[Parameters, Proof]:
+    """Make a misspelt keyword, or a contract given by position, a MiswrittenCall too."""
+    signature = inspect.signature(prove)
+
+    @wraps(prove)
+    def checked(*args: Parameters.args, **options: Parameters.kwargs) -> Proof:
+        try:
+            signature.bind(*args, **options)
+        except TypeError as error:
+            raise MiswrittenCall(
+                f"`prove` cannot take these arguments ({error}). Write the call like this: "
+                "`lt.prove(function, [clause], requires=[...], ensures=[...], example=(...))`."
+            ) from None
+        return prove(*args, **options)
+
+    return checked

@@ -123,7 +123,8 @@ class Prover:
                 self.counterexamples = None
                 proof = self.unreadable(error)
         except Undecided:
-            left = self.counterexamples.verification.open if self.counterexamples else []
+            goals = self.counterexamples.verification.open if self.counterexamples else []
+            left = [goal for goal in goals if goal.kind is not Kind.EXACT]
             proof = self.words.unknown(left, self.tester, timed_out=True)
         if proof.status != "unsupported" and proof.at_fault != "contract":
             proof.table = self.table(proof)

@@ -107,6 +107,20 @@ def test_all_the_missing_bounds_are_offered_at_once(text, names):
     assert mended(slip, f"invariant = [lambda {names}: {bounds}]").status == "proved"
 
 
+@pytest.mark.parametrize(
+    "loop, promise",
+    [
+        ("k = 100\n while k > 0: k -= 1", "result == 0"),
+        ("k = 0\n while k < 100: k += 3", "result == 102"),
+    ],
+)
+def test_a_bound_that_is_offered_is_true_to_the_end_of_a_longer_loop(loop, promise):
+    slip = weak("", f"def f(a):\n {loop}\n return k\nensures = [lambda result: {promise}]")
+    bounds = " and ".join(offered(slip.prove(), ".*<=.*"))
+    assert bounds
+    assert mended(slip, f"invariant = [lambda k: {bounds}]").cause != "invariant false"
+
+
 def test_a_bound_that_is_there_already_is_not_offered():
     proof = mended(weak("", BISECT), "invariant = [lambda low, high: high >= low >= 0]")
     assert set(offered(proof, ".*<.*")) == {"high <= len(items)", "low <= len(items)"}

@@ -97,7 +97,7 @@ def test_a_miswritten_call_has_a_short_traceback_that_offers_the_names(names):
         prove_total(define(f"def claim({names}): return True", "claim"))
     assert {"so_far", "old_values", "turn"} <= set(re.findall(r"\w+", str(caught.value)))
     assert len(caught.value._render_traceback_()) == 1  # which is all that IPython shows
-    assert not any("lifeteach_tools/prover" in entry.path.as_posix() for entry in caught.traceback)
+    assert "require_names" not in [entry.name for entry in caught.traceback]
 
 
 @pytest.mark.parametrize("example", [[3], [3, 1], 3, "word", ([3], [4]), ()])

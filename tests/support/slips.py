@@ -245,6 +245,9 @@ example = (1,)
         "total += mark",
         ADD_UP.replace("total = 0", "") + "invariant = [lambda total: total == total]",
     ),
+    "a total that is kept between calls": code(
+        "`global`", ADD_UP.replace("total = 0", "global total") + "total = 0"
+    ),
     "an empty list is allowed": code("lambda items: len(items) > 0", FIRST),
     "a negative number is allowed": code("lambda n: n >= 0", COUNT_TO),
     "a whole word is allowed for a letter": code(

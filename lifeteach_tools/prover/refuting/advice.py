@@ -253,8 +253,8 @@ def on_unreadable(in_clause: bool) -> str:
     if in_clause:
         return (
             "The clause may well be true, so try saying it in another way. It can use arithmetic "
-            "on whole numbers, `len`, slices, `all`, `any`, `sum`, `max` and `min`, and helper "
-            "functions of your own, which may call themselves."
+            "on whole numbers, `len`, slices, `all`, `any`, `sum`, `max`, `min` and `sorted`, and "
+            "helper functions of your own, which may call themselves."
         )
     return (
         "This does not mean that your code is wrong. If it cannot be written in another way, put "

@@ -83,7 +83,7 @@ class Tester:
         self.wrapped: list[Arguments] = []  # inputs for which it uses a negative index
         self.has_effect = False  # whether any run has returned a value, or changed an argument
         self.passed = 0  # runs in which the whole invariant held
-        self.visits: list[Visit] = []  # some heads of those runs
+        self.visits: list[Visit] = []  # the first and the last heads of those runs
         # For each `while` loop, the measures that no run has ruled out.
         self.measures = {loop: list(claims) for loop, claims in contract.measures.items()}
 
@@ -209,7 +209,7 @@ class Tester:
         failure = self.call(self.judge, run)
         if not failure:
             self.passed += 1
-            self.visits += run.visits[:20]
+            self.visits += run.visits[:20] + run.visits[20:][-20:]
         return failure
 
     def replay(self, args: Arguments, jumps: list[Jump]) -> Failure | None:

@@ -4,6 +4,7 @@ Each message leads with who is at fault, goes on to the evidence, and ends with 
 which comes from advice.py. A line is a paragraph, and one that is indented is a line of code.
 """
 
+import ast
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -200,6 +201,12 @@ class Wording:
                 f"`{title(clause)}` uses `{name}` without having it as a parameter, so it does not "
                 f"get the function's `{name}`. Add `{name}` to its parameters"
             )
+        for node in contract.nodes:
+            if isinstance(node, ast.Global):
+                yield (
+                    "with `global`, a result can depend on earlier calls, such as these tests. "
+                    f"Take that line out, and start {listed(node.names)} inside the function"
+                )
         for name in sorted(pitfalls.hidden_builtins(contract)):
             yield (
                 f"your variable `{name}` hides Python's own `{name}`, so a clause cannot use both. "
@@ -378,7 +385,10 @@ class Wording:
             if goal.claim and not goal.claim.guessed:
                 proof.clause = goal.claim.clause.__name__
         if timed_out:
-            lines.append("To give it longer, add `timeout=120`.")
+            lines.append(
+                "To give it longer, add `timeout=120`. If a clause has a `while` loop of its own, "
+                "first check that it stops."
+            )
         proof.message = "\n".join(lines)
         return proof
 

@@ -79,7 +79,10 @@ def _as_verdict(state: State, result: Value) -> Num:
         case tuple():
             raise Miswritten("this clause returns a tuple. Join its parts with `and`, not a comma")
         case Reference():
-            raise Miswritten("this clause returns a list or an array. Put `all(...)` round it")
+            raise Miswritten(
+                "this clause returns a list or an array. Put `all(...)` round it, or to say that "
+                "it is not empty, write `len(...) > 0`"
+            )
         case String():
             raise Miswritten(
                 "this clause returns a string. Compare it with something, as with `==`"
