@@ -63,3 +63,13 @@ def test_a_paper_has_room_for_each_answer_by_its_marks():
     one, six, two, nine = (len(room.select("div")) for room in page.select(".room"))
     assert one < two < six < nine and len(page.select(".marks")) == 4
     assert "Model" not in text and "Double-click" not in text
+
+
+def test_the_room_fits_the_model_answer_even_if_the_worked_edition_has_other_cells():
+    heading = new_markdown_cell("### Exercise 1A")
+    stub = new_code_cell(STUB.format("f()"))
+    body = "    x = 1\n" * 11
+    model = new_code_cell(f"def f():\n    ### BEGIN SOLUTION\n{body}    ### END SOLUTION")
+    model.id = stub.id
+    *_, room = sheet([heading, stub], [new_markdown_cell("Added"), model, new_code_cell()])
+    assert room.source.count("<div></div>") == 11 + 3

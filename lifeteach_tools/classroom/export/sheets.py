@@ -38,9 +38,10 @@ def is_exam(cells: list[NotebookNode]) -> bool:
 def sheet(cells: list[NotebookNode], worked: list[NotebookNode]) -> list[NotebookNode]:
     """Return the cells to print, or none if the lesson has no exercises.
 
-    `worked` is the same cells in the worked edition. Only the lengths of its answers are used.
+    `worked` is the worked edition's cells. Only the lengths of its answers are used. It may have
+    been edited since the last build, so cells are matched by their ids.
     """
-    lines = {cell.id: lines_to_answer(model) for cell, model in zip(cells, worked, strict=True)}
+    lines = {cell.id: lines_to_answer(cell) for cell in cells + worked}
     if is_exam(cells):
         return paper([cell for cell in cells if tagged(cell, "paper")], lines)
     cells = [cell for cell in cells if not tagged(cell, "no-sheet")]
