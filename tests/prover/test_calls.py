@@ -31,6 +31,7 @@ def test_no_function_is_called_wrong_for_not_being_life(function):
         ({"ensures": [True]}, TypeError, "`ensures` is a list of functions"),
         ({"ensures": [lambda answer: True]}, ValueError, "asks for answer"),
         ({"ensures": None}, TypeError, "Give `ensures`"),
+        ({"ensure": []}, ValueError, "keyword argument .ensure."),
         ({"decreases": [len, len]}, ValueError, "each `while` loop"),
     ],
 )

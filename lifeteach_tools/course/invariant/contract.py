@@ -30,7 +30,7 @@ from lifeteach_tools.prover.model.symbolic.guards import number, rule_out_unless
 from lifeteach_tools.prover.model.symbolic.state import State
 from lifeteach_tools.prover.model.symbolic.terms import between, greatest
 from lifeteach_tools.prover.model.symbolic.values import Array, Opaque, Value
-from lifeteach_tools.prover.proof import MiswrittenCall, Proof
+from lifeteach_tools.prover.proof import MiswrittenCall, Proof, checks_its_call
 from lifeteach_tools.prover.refuting.wording import unreadable
 from lifeteach_tools.running.limits import Budget
 from lifeteach_tools.running.loops import Loop, loops_of
@@ -45,6 +45,7 @@ SAMPLE = np.eye(3, dtype=bool)  # any small board will do, to see what each vari
 OF_CLAUSES = ("start", "row start", "cell step", "row end")  # obligations about the invariant
 
 
+@checks_its_call
 @fresh_context()  # which also makes sure that an interrupt is heard
 def prove(
     function: Callable[..., object] = life.step_in_place,
