@@ -1,14 +1,12 @@
 """`lt.hint` and `lt.solution`: hints, one at a time, and worked solutions."""
 
 from collections import Counter
-from difflib import get_close_matches
 
 import lifeteach
 from lifeteach.public import bare
-from lifeteach_tools.checker.registry import EXERCISES, Exercise, find
+from lifeteach_tools.checker.registry import find
 from lifeteach_tools.course.listing import Code, Markdown, listing
 from lifeteach_tools.course.written import WRITTEN_EXERCISES
-from lifeteach_tools.prover.proof import MiswrittenCall
 from lifeteach_tools.running.source import functions_reached
 
 _hints_given: Counter[str] = Counter()
@@ -21,7 +19,7 @@ def hint(exercise: object) -> Markdown:
         hints = written.hints
         at_the_end = f'To see what a full answer covers, run `lt.solution("{key}")`.'
     else:
-        task = _find(exercise, "hint")
+        task = find(exercise)
         key = task.called
         hints = task.hints
         at_the_end = f'For the answer, run `lt.solution("{key}")`.'
@@ -47,7 +45,7 @@ def solution(exercise: object) -> Markdown:
             "Read yours again, and see whether it does each of these things.\n\n- "
             + "\n- ".join(written.checklist)
         )
-    task = _find(exercise, "solution")
+    task = find(exercise)
     if task.lesson is None:
         return Markdown(f"There is no solution to show: `{task.called}` is homework.")
 
@@ -61,17 +59,3 @@ def solution(exercise: object) -> Markdown:
     # 5A has two names: use the one that was asked for.
     name = task.name if getattr(exercise, "__name__", exercise) == task.name else task.called
     return Code("\n\n\n".join([*parts, listing(answer, name)]))
-
-
-def _find(exercise: object, asked_for: str) -> Exercise:
-    """Look an exercise up. Whoever asks is stuck already, so a slip here gets no traceback."""
-    try:
-        return find(exercise)
-    except (TypeError, ValueError):
-        name = getattr(exercise, "__name__", exercise)
-        near = get_close_matches(str(name), EXERCISES, 1) or ["1A"]
-        raise MiswrittenCall(
-            f"There is no exercise called {name!r}. Give the label in its heading, or the name of "
-            f'its function, in quotes: `lt.{asked_for}("{near[0]}")`. '
-            "In homework, run the first cell first."
-        ) from None

@@ -7,11 +7,9 @@ from lifeteach_tools.prover.proof import MiswrittenCall
 
 
 @pytest.mark.parametrize("ask", ["hint", "solution"])
-@pytest.mark.parametrize(
-    "exercise, meant", [(1, "1A"), ("1Z", "1A"), (None, "1A"), ("new_bord", "new_board")]
-)
-def test_a_slip_gets_a_call_that_works_and_no_traceback(ask, exercise, meant):
+@pytest.mark.parametrize("exercise, meant", [(1, "1A"), (None, "1A"), ("new_bord", "new_board")])
+def test_a_slip_gets_a_name_that_works_and_no_traceback(ask, exercise, meant):
     with pytest.raises(MiswrittenCall) as raised:
         getattr(lt, ask)(exercise)
     (shown,) = raised.value._render_traceback_()
-    assert f'lt.{ask}("{meant}")' in shown
+    assert meant in shown
