@@ -36,7 +36,7 @@ def session(tmp_path_factory):
 
 def present(session):
     session.command("deck:start")
-    session.page.wait_for_selector("body[data-jp-deck-mode='presenting']")
+    session.page.wait_for_selector("body[data-jp-deck-mode='presenting']", state="attached")
 
 
 def go_to(session, index):
