@@ -9,11 +9,12 @@ import sys
 import sysconfig
 
 import nbformat
-from support import WORKED, missing, sample
+from support import WORKED, missing, slow
 
 import lifeteach as lt
 
 
+@slow
 def test_release_and_autograde(tmp_path, monkeypatch):
     if not importlib.util.find_spec("nbgrader"):
         missing("nbgrader")
@@ -22,7 +23,7 @@ def test_release_and_autograde(tmp_path, monkeypatch):
     def nbgrader(*words):
         subprocess.run([sys.executable, "-m", "nbgrader", *words], cwd=tmp_path, check=True)
 
-    for assignment, paths in sample([("week1", WORKED[1:2]), ("rest", WORKED[2:])], 2):
+    for assignment, paths in [("week1", WORKED[1:2]), ("rest", WORKED[2:])]:
         (tmp_path / "source" / assignment).mkdir(parents=True)
         for path in paths:
             shutil.copy(path, tmp_path / "source" / assignment)

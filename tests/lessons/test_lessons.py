@@ -7,7 +7,7 @@ import sys
 
 import nbformat
 import pytest
-from support import ROOT, STUDENT, WORKED, lifeteach
+from support import ROOT, STUDENT, WORKED, lifeteach, slow
 
 from lifeteach_tools.checker.registry import find
 from lifeteach_tools.classroom.build import build
@@ -119,6 +119,7 @@ def test_nbval_fails_on_a_wrong_board_and_on_a_changed_number(course):
     assert result.returncode == 1 and "2 failed" in result.stdout
 
 
+@slow
 def test_an_edit_is_built_once_and_then_nothing_changes(course):
     edit(course / "solutions" / WORKED[1].name, "lt.new_board(3, 5)", "lt.new_board(3, 6)")
     assert "editions differ" in lifeteach("build", course, "--check").stderr

@@ -7,7 +7,7 @@ import urllib.error
 import urllib.request
 
 import pytest
-from support import STUDENT, sample
+from support import STUDENT, sample, slow
 from support.lab import PANEL, lab
 
 import lifeteach as lt
@@ -78,7 +78,7 @@ def operate(session, widget):
     assert len(seen) > 2
 
 
-@pytest.mark.parametrize("path", sample(STUDENT, 10), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sample(STUDENT, len(STUDENT)), ids=lambda path: path.stem)
 def test_lesson(session, path):
     page = session.page
     session.open(path.name)
@@ -200,6 +200,7 @@ def test_the_paste_box_lets_you_save_and_leave(gallery):
     expect(box).to_have_value("3o!")
 
 
+@slow
 def test_undo_brings_back_a_drawing_after_its_cell_is_run_again(session):
     # Each run makes another board, so only JupyterLab can say that it is the same cell.
     mine = "size += 1; lt.live(lt.new_board(size, 30))"
@@ -253,6 +254,7 @@ def test_drawing_playing_pasting_and_handing_back(session):
     assert session.outputs("game.board")[0]["text"] == "[[4, 4], [4, 5], [5, 4], [5, 5]]\n"
 
 
+@slow
 def test_wild_answers_leave_the_kernel_and_its_variables_alive(session):
     bodies = [
         "while True: print('x' * 99)",
@@ -272,6 +274,7 @@ def test_wild_answers_leave_the_kernel_and_its_variables_alive(session):
     assert all("lives: failed" in v[0]["data"]["text/plain"] for v in verdicts)
 
 
+@slow
 def test_the_interrupt_button_stops_a_check(session):
     source = "import pathlib, time\ndef lives(alive, n):\n"
     source += "    pathlib.Path('started').touch()\n    time.sleep(600)\nlt.check(lives)"

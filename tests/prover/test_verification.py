@@ -167,7 +167,7 @@ def test_an_argument_of_an_unusual_numpy_type_is_not_forgotten():
     example = (np.longlong(1), 1)
     assert not is_proved(specification(f, ensures=[lambda result: result == 0], example=example))
     with pytest.raises(TypeError):
-        Shape.of("x", np.timedelta64(1))
+        Shape.of("x", np.timedelta64(1, "s"))
 
 
 @pytest.mark.parametrize(

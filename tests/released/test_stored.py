@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from support import lifeteach, sample
+from support import lifeteach, sample, slow
 
 from released.archives import files_of, unpack
 from released.test_marks import marks_in
@@ -60,6 +60,7 @@ def test_a_marks_folder_is_marked_into_again_and_keeps_its_written_marks(tmp_pat
     assert "Café comment" in (out / "students/ann.html").read_text(encoding="utf-8")
 
 
+@slow
 def test_an_exported_site_is_exported_into_again(tmp_path):
     old = files_of(RELEASE, "site/")
     site = unpack(old, tmp_path) / "site"

@@ -4,7 +4,7 @@ import sys
 import threading
 
 import pytest
-from support import missing, oracle, soup
+from support import missing, oracle, sample, soup
 
 import lifeteach as lt
 from lifeteach import fast
@@ -17,7 +17,10 @@ def engine(request):
     return request.param
 
 
-@pytest.mark.parametrize("width", [1, 2, *(n + d for n in (32, 64, 128, 192) for d in (-1, 0, 1))])
+WIDTHS = [1, 2, *(n + d for n in (32, 64, 128, 192) for d in (-1, 0, 1))]
+
+
+@pytest.mark.parametrize("width", sample(WIDTHS, 2))
 def test_around_word_and_band_boundaries(engine, width, monkeypatch):
     monkeypatch.setattr(fast, "TOGETHER", 4)
     for band_rows in (1, 2, 5):

@@ -18,6 +18,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests/data"
 
+slow = pytest.mark.skipif(not os.environ.get("CI"), reason="is slow, so runs only with CI=true")
+
 
 def oracle(board, generations=1):
     """Life on a set of live cells, each of which votes for its neighbours."""

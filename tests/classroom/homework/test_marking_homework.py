@@ -4,7 +4,7 @@ import json
 
 import nbformat
 import pytest
-from support import lifeteach
+from support import lifeteach, slow
 from support.classes import code_cell, grade, lay_out, rows_of, text_cell, with_cells
 from support.classes import without_workers as without_workers
 
@@ -54,6 +54,7 @@ def handout(name, marks, body=STUB):
     return cells
 
 
+@slow
 def test_a_homework_s_name_wins_and_another_homework_is_left_alone(tmp_path):
     """The course has a `step`, and so has the other homework, whose 6a is worth more."""
     files = {"one.py": module("step", 2), "solutions/one.ipynb": worked("step", 2, marks=3)}

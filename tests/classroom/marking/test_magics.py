@@ -1,12 +1,11 @@
 """Magics do what they do in IPython, except that no other program is ever started."""
 
-import os
 import re
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from support import notebook
+from support import notebook, slow
 from support.classes import CHECK, LIVES, WRONG, grade, lay_out
 from support.classes import without_workers as without_workers
 
@@ -54,7 +53,7 @@ def test_a_correct_answer_with_magics_gets_its_mark_and_no_doubt(name, tmp_path,
     assert row["lives"] == "1" and "(lives)" not in row["note"] and "cell" not in row["note"]
 
 
-@pytest.mark.skipif(not os.environ.get("CI"), reason="starts a kernel, so runs only in CI")
+@slow
 def test_those_answers_pass_in_a_real_kernel(tmp_path):
     start = ["%reset -f", f"import lifeteach as lt\n%cd {lay_out(tmp_path, BESIDE)}"]
     end = f"print('verdict', {CHECK}.status)"

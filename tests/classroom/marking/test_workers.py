@@ -12,7 +12,7 @@ import nbformat
 import psutil
 import pytest
 from released.test_stored import executed, statuses
-from support import STUDENT, WORKED, lifeteach, missing, notebook, sample
+from support import STUDENT, WORKED, lifeteach, missing, notebook, sample, slow
 from support.classes import (
     CHECK,
     GOOD,
@@ -62,6 +62,7 @@ def test_the_first_release_s_notebooks_still_run(name, tmp_path):
     assert before and statuses(executed(book, tmp_path)) == before
 
 
+@slow
 def test_a_messy_class(tmp_path):
     def wild(body):
         return notebook(f"def lives(alive, n):\n    {body}", CHECK, LOCATE, "lt.check(locate)")
@@ -192,7 +193,7 @@ def test_a_worker_is_charged_for_work_and_for_sleep_but_not_for_waiting_its_turn
     assert Usage(7 + clock, 1 + processor).seconds_since(Usage(7, 1)) == charged
 
 
-@pytest.mark.skipif(not os.environ.get("CI"), reason="takes 20 s, so runs only in CI")
+@slow
 @pytest.mark.skipif(sys.platform == "win32", reason="pauses the worker with a POSIX signal")
 def test_a_busy_machine_does_not_lower_a_mark(tmp_path):
     """The worker gets a fifteenth of a core, so each half second of its work outlasts --timeout."""

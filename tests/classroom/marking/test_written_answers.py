@@ -1,10 +1,9 @@
 """Nothing that a student wrote is dropped, and the instructor's marks for it are added in."""
 
 import json
-import os
 
 import pytest
-from support import STUDENT, program
+from support import STUDENT, program, slow
 from support.classes import (
     code_cell,
     enter_marks,
@@ -135,7 +134,7 @@ def test_each_differing_copy_is_shown_beside_its_own_code(tmp_path):
     assert len(result.page("students/ann.html").find(id="9C").select("blockquote")) == 2
 
 
-@pytest.mark.skipif(not os.environ.get("CI"), reason="starts a browser, so runs only in CI")
+@slow
 def test_the_mark_scheme_stays_in_view_on_a_small_screen(tmp_path):
     from playwright.sync_api import expect, sync_playwright
 
