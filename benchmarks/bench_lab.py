@@ -11,7 +11,6 @@ from support.lab import NotebookPage, browser_page, lab, static_server
 
 from lifeteach.measure import seconds
 from lifeteach_tools.classroom.export.export import export
-from lifeteach_tools.classroom.handout import lesson_of
 
 SETUP = "import numpy as np, lifeteach as lt; random = np.random.default_rng(0).random"
 SCRUB = """async (canvas) => {
@@ -66,7 +65,7 @@ def in_jupyterlab():
     with tempfile.TemporaryDirectory() as home, lab(Path(home)) as session:
         for path in STUDENT:
             session.open(path.name)
-            report(f"Run All, lesson {lesson_of(path)}", seconds(session.run_all), "s", at_most=20)
+            report(f"Run All, {path.stem}", seconds(session.run_all), "s", at_most=20)
 
         session.new("live.ipynb", SETUP, "lt.live(random((1000, 1000)) < 0.35)")
         session.run_all()
