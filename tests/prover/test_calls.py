@@ -40,6 +40,11 @@ def test_bad_arguments_are_named(more, error, words):
         prove_total(is_sum, **more)
 
 
+def test_a_blank_that_is_left_in_the_template_is_pointed_out():
+    proof = prove_total(clause("return ..."))
+    assert proof.status == "unsupported" and "`...`" in proof.message
+
+
 def test_several_loops_need_a_list_each():
     (function, invariant), contract = LOOPS["bubble sort"].call()
     with pytest.raises(ValueError, match="has 2 loops"):

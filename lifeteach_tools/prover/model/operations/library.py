@@ -374,6 +374,8 @@ def from_python(state: State, real: object, depth: int = 0) -> Value:
             if len(real) <= 100 and depth < 3:
                 entries = tuple(from_python(state, entry, depth + 1) for entry in real)
                 return _collection(state, kind, entries)
+        case _ if real is ...:
+            return Unknown("a `...` is still to be filled in. Replace it with what you want to say")
         case _ if isinstance(real, np.dtype | ModuleType) or callable(real):
             return Opaque(real)
     return Unknown(f"this {kind.__name__} is not modelled: use a number or a short list")
