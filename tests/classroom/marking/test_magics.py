@@ -1,7 +1,5 @@
 """Magics do what they do in IPython, except that no other program is ever started."""
 
-import re
-
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -56,10 +54,11 @@ def test_a_correct_answer_with_magics_gets_its_mark_and_no_doubt(name, tmp_path,
 @slow
 def test_those_answers_pass_in_a_real_kernel(tmp_path):
     start = ["%reset -f", f"import lifeteach as lt\n%cd {lay_out(tmp_path, BESIDE)}"]
-    end = f"print('verdict', {CHECK}.status)"
+    end = f"{CHECK}.status"  # not printed, since a kernel may send one line in several pieces
     sources = [source for cells in CORRECT.values() for source in [*start, *cells, end]]
     book = NotebookClient(nbformat.reads(notebook(*sources), 4), timeout=120).execute()
-    assert re.findall(r"verdict (\w+)\\n", nbformat.writes(book)) == ["passed"] * len(CORRECT)
+    statuses = [cell.outputs[-1].data["text/plain"] for cell in book.cells if cell.source == end]
+    assert statuses == ["'passed'"] * len(CORRECT)
 
 
 def test_a_wrong_answer_is_still_wrong_and_its_code_is_shown(tmp_path, in_process):
