@@ -21,6 +21,8 @@ from lifeteach_tools.stepper.variables import draw_variables
 from lifeteach_tools.stepper.view import RIGHT, View
 from lifeteach_tools.stepper.widget import SECONDS
 
+LatestChecks = dict[Loop, tuple[Head | None, list[Check]]]  # each loop's last head, and its clauses
+
 
 class LoopView(View):
     """A run of `function(*args)`. `invariant` is written as for `prove`."""
@@ -69,7 +71,7 @@ class LoopView(View):
             raise ValueError(f"For this run, `at` is a number of turns from 0 to {most}, not {at}.")
         return self.outer_turns[at]
 
-    def _checks(self, k: int) -> dict[Loop, tuple[Head | None, list[Check]]]:
+    def _checks(self, k: int) -> LatestChecks:
         """For each loop, return its latest head by moment k, and its clauses as they were then."""
         found = {}
         first = 1
@@ -89,21 +91,21 @@ class LoopView(View):
 
     def _checks_due(self, k: int) -> list[Check]:
         """Return the clauses of the loop whose head is moment k, if there is one."""
-        latest = self._checks(k).values()
-        return next((checks for head, checks in latest if head and head.moment == k), [])
+        return _due_at(k, self._checks(k))
 
     def draw(self, k: int) -> Scene:
         scene = Scene(self.caption(k, self._where(k), partial(self.shelf.name, k)))
         if self.stale_reads_at(k) and not self.invariant:
             scene.description += " It reads an entry that was overwritten and changed."
         # An entry is crossed out only at the head itself, since it may change afterwards.
-        breaches = [check.breach for check in self._checks_due(k) if check.breach]
+        latest = self._checks(k)
+        breaches = [check.breach for check in _due_at(k, latest) if check.breach]
         blamed = [entry for breach in breaches for entry in breach.entries]
         y = self.shelf.draw(scene, k, blamed, partial(self._touched, k))
         y = draw_variables(scene, list(self.variables.at(k).values()), 14, RIGHT, y + 8)
 
         every_check = []
-        for loop, (head, checks) in self._checks(k).items():
+        for loop, (head, checks) in latest.items():
             which = f" of loop {loop.number}" if len(self.invariant) > 1 else ""
             when = self._when(head) if head else "not yet reached"
             scene.text(14, y + 12, f"The invariant{which}, {when}", bold=True)
@@ -146,6 +148,11 @@ class LoopView(View):
         if outcome.value is not None:
             return f"The function has finished, and returned {brief(outcome.value, 120)}."
         return "" if outcome.error else "The function has finished."
+
+
+def _due_at(k: int, latest: LatestChecks) -> list[Check]:
+    """Pick out the clauses of the loop whose latest head is moment k itself."""
+    return next((checks for head, checks in latest.values() if head and head.moment == k), [])
 
 
 def _reason(breach: Breach) -> str:
