@@ -17,9 +17,9 @@ from lifeteach_tools.running.compare import same
 from lifeteach_tools.running.describe import brief
 from lifeteach_tools.running.loops import Loop
 from lifeteach_tools.running.source import family, names_in, parameters
+from lifeteach_tools.running.watched import Index, differences
 
 SPAN = 12  # the most entries that are drawn along one side
-Index = tuple[int, ...]
 
 
 def worth_showing(failure: Failure, state: Variables, contract: Contract) -> dict[str, object]:
@@ -69,7 +69,7 @@ def draw(failure: Failure, contract: Contract) -> list[Panel]:
             if (cells := _cells(value)) is None:
                 continue
             if heading == "Before":
-                marks = {"wrong": _differences(cells, _cells(usual.get(name)))}
+                marks = {"wrong": _unusual_entries(cells, _cells(usual.get(name)))}
             else:
                 marks = {"focus" if name in only_read else "wrong": _entries(failure, name)}
             pointers = {}
@@ -102,11 +102,11 @@ def _entries(failure: Failure, array: str) -> list[Index]:
     return [at for _, breach in failure.broken for name, at in breach.entries if name == array]
 
 
-def _differences(cells: np.ndarray, usual: np.ndarray | None) -> list[Index]:
+def _unusual_entries(cells: np.ndarray, usual: np.ndarray | None) -> list[Index]:
     """List the entries that are not as a real run would have them."""
     if usual is None or cells.shape != usual.shape:
         return []
-    return list(map(tuple, np.argwhere(cells != usual).tolist()))
+    return differences(usual, cells)
 
 
 def _pointers(array: str, variables: Variables, length: int, contract: Contract) -> dict[str, int]:
